@@ -1,6 +1,6 @@
 """Counts what `adas check` finds in the generated designs of some archives.
 
-python benchmarks/check_archives.py [--list] PATH...
+python -m benchmarks.check_archives [--list] PATH...
 """
 
 import argparse
@@ -10,8 +10,8 @@ from collections import Counter
 from pathlib import Path
 from typing import get_args
 
+from adas.assembly.harness import open_harness
 from adas.evaluation.check import Kind, check
-from adas.evaluation.stage import open_stage
 from adas.settings import Settings
 from adas.store.archive import Archive
 
@@ -25,13 +25,13 @@ def main() -> None:
 
     counts: Counter[str] = Counter()
     seconds = []
-    with open_stage(Settings(domain=options.domain)) as stage:
+    with open_harness(Settings(domain=options.domain)) as harness:
         for path in options.paths:
             for design in Archive(path).designs:
                 if design.generation == "initial":
                     continue
                 started = time.perf_counter()
-                findings = check(stage, design.code)
+                findings = check(harness, design.code)
                 seconds.append(time.perf_counter() - started)
                 kinds: set[str] = {finding.kind for finding in findings}
                 counts.update(kinds | {"any"} if kinds else ())

@@ -12,12 +12,12 @@ import tempfile
 from functools import partial
 from pathlib import Path
 
-from replay import Server, designs_of, replay, search
-
-from adas.llm.budget import price_of
-from adas.settings import DEFAULT_MODEL, Settings
-from tests.scripted import fill, words
-from tests.server import completion
+from adas.models.budget import price_of
+from adas.settings import Settings
+from adas.settings.models import DEFAULT_MODEL
+from benchmarks.replay import Server, designs_of, replay, search
+from simulation.replies import fill, words
+from simulation.server import completion
 
 IDEA_TOKENS = 400  # and the design's code
 PROJECT_TOKENS = 1500  # an `answer` or a `solution`

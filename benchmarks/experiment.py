@@ -18,7 +18,7 @@ import adas
 from adas.evaluation import phrases
 from adas.evaluation.evaluator import scores_of
 from adas.evaluation.statistics import paired_difference
-from adas.store.run import ranked
+from adas.store.ranking import ranked
 
 STRATEGIES = ("evolve", "classic", "independent")
 SMALL_AGENTS = "local:HuggingFaceTB/SmolLM2-135M-Instruct"

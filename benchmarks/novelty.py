@@ -1,4 +1,4 @@
-"""What the novelty filter would have saved: python benchmarks/novelty.py [--pairs] ARCHIVE...
+"""What the novelty filter would have saved: python -m benchmarks.novelty [--pairs] ARCHIVE...
 
 Each archive is replayed in its own order. A design that is turned away is no rival to later ones.
 """
@@ -7,10 +7,10 @@ import argparse
 from collections.abc import Sequence
 from pathlib import Path
 
-from adas.records import Design
+from adas.records.designs import Design
 from adas.search.novelty import near_copy
 from adas.store.archive import Archive
-from adas.store.run import ranked
+from adas.store.ranking import ranked
 
 
 def turned_away(designs: Sequence[Design]) -> dict[str, Design]:
@@ -26,7 +26,7 @@ def turned_away(designs: Sequence[Design]) -> dict[str, Design]:
 
 
 def best_score(designs: Sequence[Design]) -> str:
-    scores = [design.imported_score for design in ranked(designs)]
+    scores = [design.imported and design.imported.score for design in ranked(designs)]
     return f"{scores[0]:.1%}" if scores and scores[0] is not None else "none"
 
 

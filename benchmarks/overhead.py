@@ -13,16 +13,18 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import psutil
-from replay import Server, designs_of
 
-from adas.api.assembly import open_evaluator
-from adas.api.configure import Environment
-from adas.records import Call, Design, Task
+from adas.assembly.configure import Environment
+from adas.assembly.evaluator import open_evaluator
+from adas.records.calls import Call
+from adas.records.designs import Design
+from adas.records.tasks import Task
 from adas.sandbox.pool import Sandbox
 from adas.settings import Settings
 from adas.store.journal import Journal
 from adas.store.run import Run
-from tests.scripted import invent_design
+from benchmarks.replay import Server, designs_of
+from simulation.replies import invent_design
 
 NO_CALL = "def forward(self, taskInfo):\n    return 1"
 LATENCY = 0.4

@@ -1,4 +1,4 @@
-"""What racing saves and loses, in a seeded simulation: python benchmarks/racing.py ARCHIVE...
+"""What racing saves and loses, in a seeded simulation: python -m benchmarks.racing ARCHIVE...
 
 Each design's published score is taken as its true accuracy, and each trial is right or wrong.
 """
@@ -29,7 +29,7 @@ class Result(NamedTuple):
 def accuracies(path: Path) -> list[tuple[int, float]]:
     """Each generation with its score. Starting designs are generation 0."""
     designs = {(d.number, d.name): d for d in Archive(path).designs}.values()  # some are in twice
-    return [(d.number, d.imported_score) for d in designs if d.imported_score is not None]
+    return [(d.number, d.imported.score) for d in designs if d.imported]
 
 
 def race(generations: Sequence[int], scores: list[list[float]]) -> tuple[int, list[int]]:

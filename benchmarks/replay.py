@@ -8,11 +8,9 @@ import sys
 import time
 from pathlib import Path
 
-sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
-
 from adas.store.run import Run
-from tests.scripted import ROLES, words
-from tests.server import Server
+from simulation.replies import ROLES, words
+from simulation.server import Server
 
 __all__ = ["Server", "designs_of", "replay", "search"]
 

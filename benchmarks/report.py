@@ -1,4 +1,4 @@
-"""How long a report takes to write and to open, and its size: python benchmarks/report.py
+"""How long a report takes to write and to open, and its size: python -m benchmarks.report
 
 The runs are made up, and shaped like a coding search: each design has 10 tasks, 7 to 16 calls
 for each, a project of 8 kB from each, and the judge's marks. Every design is wired differently
@@ -14,12 +14,16 @@ import tempfile
 import time
 from pathlib import Path
 
-from screenshot import chromium
-
 from adas.evaluation.judge import ITEMS
-from adas.records import Call, Design, Evaluation, Rubric, Setup, Step, Task, Tasks, Trial
+from adas.records.base import Setup
+from adas.records.calls import Call
+from adas.records.designs import Design
+from adas.records.outcomes import Step
+from adas.records.scores import Evaluation, Rubric, Trial
+from adas.records.tasks import Task, Tasks
 from adas.settings import Settings
 from adas.store.run import Run
+from benchmarks.screenshot import chromium
 
 MODEL = "scripted"
 TASKS = [Task(id=f"task{number}", inputs="Build it.") for number in range(10)]
@@ -31,14 +35,14 @@ PROJECT = {f"part{n}.py": 'if size < 3:\n    print("too small", size)\n' * 50 fo
 WRITE = """
 import sys, time
 from pathlib import Path
-from adas.evaluation.stage import open_stage
+from adas.assembly.harness import open_harness
 from adas.settings import Settings
 from adas.store.run import Run
 run = Run(Path(sys.argv[1]))
-with open_stage(run.settings or Settings()) as stage:
+with open_harness(run.settings or Settings()) as harness:
     start, cpu = time.perf_counter(), time.process_time()
     from adas.views.report import write_report
-    write_report(run, stage, Path(sys.argv[2]))
+    write_report(run, harness, Path(sys.argv[2]))
     print(time.perf_counter() - start, time.process_time() - cpu)
 """
 

@@ -1,4 +1,4 @@
-"""Takes a picture of a report: python benchmarks/screenshot.py REPORT.html OUT.png"""
+"""Takes a picture of a report: python -m benchmarks.screenshot REPORT.html OUT.png"""
 
 import argparse
 import os

@@ -8,9 +8,8 @@ import random
 import tempfile
 from pathlib import Path
 
-from replay import Server, designs_of, replay, search
-
 from adas.domains.base import CLASSIC_SEEDS
+from benchmarks.replay import Server, designs_of, replay, search
 
 
 def agent(request):

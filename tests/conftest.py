@@ -8,7 +8,7 @@ import pytest
 from hypothesis import settings
 
 from adas.sandbox.pool import Sandbox
-from tests.server import Server
+from simulation.server import Server
 
 ROOT = Path(__file__).resolve().parents[1]
 KEY = "sk-test-0123456789"

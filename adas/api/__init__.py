@@ -1,11 +1,14 @@
 """The functions behind both the Python API and the commands."""
 
 from adas.api.archives import open_archive
+from adas.api.evaluating import evaluate
+from adas.api.running import Output, run_design
 from adas.api.searching import run_search
-from adas.api.using import Output, evaluate, run_design
 from adas.domains import Domain
 from adas.errors import AdasError
-from adas.records import Design, Evaluation, Score, Task
+from adas.records.designs import Design
+from adas.records.scores import Evaluation
+from adas.records.tasks import Score, Task
 from adas.store.run import Run
 
 __all__ = [

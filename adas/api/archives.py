@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from adas.errors import InputError
-from adas.records import Design
+from adas.records.designs import Design
 from adas.store.run import Run
 from adas.store.seeds import load_design, seed_names
 

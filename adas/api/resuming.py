@@ -4,10 +4,10 @@ import logging
 from collections.abc import Sequence
 from typing import Any
 
-from adas.api.assembly import TaskLike, load_tasks
+from adas.assembly.tasks import TaskLike, load_tasks
 from adas.domains import Domain
 from adas.errors import InputError
-from adas.records import Tasks
+from adas.records.tasks import Tasks
 from adas.settings import Settings
 from adas.store.run import Run
 
@@ -21,7 +21,7 @@ CURE = "Use another --expr_name for a new run."
 def check_settings(run: Run, settings: Settings) -> None:
     if domains := {d.evaluation.domain for d in run.designs if d.evaluation} - {settings.domain}:
         raise InputError(f"{run.path} is a run with --domain {domains.pop()}. {CURE}")
-    is_imported = run.only_imported and any(design.imported_score for design in run.designs)
+    is_imported = run.only_imported and any(design.imported for design in run.designs)
     if is_imported and (run.domain == "coding") != (settings.domain == "coding"):
         raise InputError(f"{run.path} is not from --domain {settings.domain}. Pass the right one.")
     if not (recorded := run.settings) or not run.journal.total.calls:

@@ -6,17 +6,21 @@ from pathlib import Path
 from typing import Any, get_args
 
 from adas.api.archives import SAVE_DIR, archive_path
-from adas.api.assembly import TaskLike, open_evaluator
-from adas.api.configure import Environment, configure
 from adas.api.resuming import check_settings, settle_tasks
+from adas.assembly.configure import Environment, configure
+from adas.assembly.evaluator import open_evaluator
+from adas.assembly.search import build_search
+from adas.assembly.tasks import TaskLike
 from adas.domains.from_python import FromPython, Scorer
 from adas.errors import BudgetReached
+from adas.evaluation.evaluator import Evaluator
 from adas.evaluation.phrases import count, money
-from adas.records import Role, Setup
-from adas.search.loop import Search
-from adas.search.progress import progress_bar
+from adas.records.base import Setup
+from adas.records.calls import Role
+from adas.records.tasks import Tasks
 from adas.store.files import locked
 from adas.store.run import Run
+from adas.views.progress import progress_bar
 
 log = logging.getLogger("adas")
 
@@ -43,14 +47,14 @@ def run_search(
         chosen = configure(given, _record(run, given), environment)
         check_settings(run, chosen)
         with open_evaluator(chosen, run.journal, environment, get_args(Role), score) as evaluator:
-            split = settle_tasks(run, evaluator.stage.domain, given, tasks)
-            search = Search(run, split, evaluator, rescore)
+            split = settle_tasks(run, evaluator.harness.domain, given, tasks)
+            search = build_search(run, split, evaluator, rescore, [])
             if search.is_complete:
                 log.info("%s is already complete. Raise --n_generation to go on.", path)
                 if not run.report_path.exists():
-                    _report(search)
+                    _report(run, evaluator)
                 return run
-            _introduce(search)
+            _introduce(run, split, evaluator)
             for line in (Setup(settings=chosen, owner=environment.owner), split):
                 if run.journal.get(type(line)) != line:
                     run.journal.add(line)
@@ -58,9 +62,9 @@ def run_search(
                 with progress_bar(run, chosen.n_generation, evaluator.client.budget):
                     search.carry_out()
             except BudgetReached:
-                _report(search)
+                _report(run, evaluator)
                 raise
-            _report(search)
+            _report(run, evaluator)
     return run
 
 
@@ -79,13 +83,13 @@ def _record(run: Run, given: dict[str, Any]) -> Setup | None:
     return setup.model_copy(update={"settings": setup.settings.model_copy(update=followers)})
 
 
-def _introduce(search: Search) -> None:
-    run, settings, budget = search.run, search.settings, search.client.budget
+def _introduce(run: Run, tasks: Tasks, evaluator: Evaluator) -> None:
+    settings, budget = evaluator.settings, evaluator.client.budget
     log.info("%s %s.", "Resuming" if run.designs or run.settings else "Starting", run.path)
     log.info(
         "Meta agent: %s. Agents: %s. Judge: %s. %s, and %d held out.",
         *(settings.model, settings.agent_model, settings.judge_model),
-        *(count(len(search.tasks.valid), "validation task"), len(search.tasks.test)),
+        *(count(len(tasks.valid), "validation task"), len(tasks.test)),
     )
     if budget.unpriced:
         log.warning(
@@ -94,17 +98,11 @@ def _introduce(search: Search) -> None:
         )
     else:
         log.info("Budget: %s, with %s spent.", money(budget.cap), money(budget.spent))
-    if not search.unscored and (imported := sum(not d.evaluation for d in run.designs)):
-        log.warning(
-            "%d entries have imported scores or none. Those guide the search until it has a score "
-            "of its own, and are never ranked with ours. --rescore scores them again.",
-            imported,
-        )
-    _ = search.evaluator.stage.sandbox.isolation  # without a sandbox, stop before paying
+    _ = evaluator.harness.sandbox.isolation  # without a sandbox, stop before paying
 
 
-def _report(search: Search) -> None:
+def _report(run: Run, evaluator: Evaluator) -> None:
     from adas.views.report import write_report  # slow to import
 
-    if search.run.designs:
-        write_report(search.run, search.evaluator.stage, search.run.report_path)
+    if run.designs:
+        write_report(run, evaluator.harness, run.report_path)

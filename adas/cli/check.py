@@ -13,13 +13,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(design: str, as_json: bool, archive: str | None, **given: Any) -> int:
     from adas.api.archives import find_designs
-    from adas.cli.viewing import quiet_stage
+    from adas.cli.viewing import offline_harness
     from adas.evaluation.check import check
     from adas.views.terminal import say
 
     (found,), opened = find_designs([design], archive)
-    with quiet_stage(opened, [found], **given) as stage:
-        findings = check(stage, found.code)
+    with offline_harness(opened, [found], **given) as harness:
+        findings = check(harness, found.code)
     if as_json:
         flags.print_json([finding.model_dump() for finding in findings])
     else:

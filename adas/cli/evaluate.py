@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any
 from adas.cli import flags
 
 if TYPE_CHECKING:
-    from adas.records import Evaluation
+    from adas.records.scores import Evaluation
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -21,7 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(designs: list[str], archive: str | None, as_json: bool, **options: Any) -> None:
     from adas.api.archives import find_designs
-    from adas.api.using import evaluate
+    from adas.api.evaluating import evaluate
     from adas.evaluation import phrases
     from adas.views.terminal import say
 
@@ -35,7 +35,7 @@ def run(designs: list[str], archive: str | None, as_json: bool, **options: Any) 
 
 def _figures(result: "Evaluation") -> dict[str, Any]:
     """`cost_usd` is for all of the design's trials."""
-    from adas.records import RUBRIC_TOTAL
+    from adas.records.scores import RUBRIC_TOTAL
 
     figures = result.model_dump(include={"score", "low", "high", "n", "split", "faults", "cut_off"})
     if result.score is None and (rubric := result.rubric):  # the judge's total and its range

@@ -5,7 +5,7 @@ from typing import Any
 
 from adas.cli import flags
 from adas.errors import InputError
-from adas.settings import DEFAULT_MODEL, is_local
+from adas.settings.models import DEFAULT_MODEL, is_local
 
 log = logging.getLogger("adas")
 
@@ -21,7 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(design: str, out: Path, force: bool, archive: str | None, **given: Any) -> None:
     from adas.api.archives import find_designs
     from adas.api.using import settings_for
-    from adas.evaluation.stage import open_stage
+    from adas.assembly.harness import open_harness
     from adas.store.files import write_atomically
     from adas.views.export import export
     from adas.views.terminal import say
@@ -33,6 +33,6 @@ def run(design: str, out: Path, force: bool, archive: str | None, **given: Any) 
     if is_local(settings.agent_model):
         log.warning("A script needs a server, so it will ask for %s or its --model.", DEFAULT_MODEL)
         settings = settings_for(opened, given | {"model": DEFAULT_MODEL, "agent_model": None})
-    with open_stage(settings) as stage:
-        write_atomically(out, export(found, stage).encode(errors="replace"))
+    with open_harness(settings) as harness:
+        write_atomically(out, export(found, harness).encode(errors="replace"))
     say(out)

@@ -6,10 +6,13 @@ from collections.abc import Iterable
 from typing import Any, Literal, get_args, get_origin
 
 from adas.settings import Settings
+from adas.settings.models import ModelSettings
+from adas.settings.tasks import TaskSettings
+from adas.settings.trials import TrialSettings
 
-_NAMES = list(Settings.model_fields)
-FOR_EVALUATING = _NAMES[: _NAMES.index("n_generation")]
-FOR_RUNNING = _NAMES[: _NAMES.index("data_filename")]
+FOR_RUNNING = [*ModelSettings.model_fields, *TrialSettings.model_fields]
+FOR_EVALUATING = [*FOR_RUNNING, *TaskSettings.model_fields]
+FLAG_NAMES = {"packages": ["--with"], "n_repeat": ["--n_repeat", "--n_repreat"]}
 DESIGN_HELP = "a generation number, best, an entry's name, a starting design's name or a .py file"
 
 
@@ -36,22 +39,26 @@ def add_settings(parser: argparse.ArgumentParser, names: Iterable[str]) -> None:
     """A flag that is left out stays out, so that a run's record can fill it."""
     for name in names:
         field = Settings.model_fields[name]
+        if not field.description:  # set only in Python or in a config file
+            continue
         default = f" ({field.default})" if field.default else ""
         options: dict[str, Any] = {"metavar": name.rpartition("_")[2].upper()}
         if name == "prices":
             options = {"action": _Prices, "metavar": "MODEL=IN,OUT"}
         elif name == "seeds":
             options["type"] = lambda names: [n.strip() for n in names.split(",") if n.strip()]
+        elif field.annotation == list[str]:
+            options["action"] = "append"
+            default = "; repeatable"
         elif field.annotation is bool:
             options = {"action": "store_true"}
         elif get_origin(field.annotation) is Literal:
-            options = {"choices": get_args(field.annotation), "type": str.lower}
+            options = {"choices": list(filter(None, get_args(field.annotation))), "type": str.lower}
         elif "int" in str(field.annotation):
             options = {"type": int, "metavar": "N"}
-        aliases = ["--n_repreat"] * (name == "n_repeat")  # ADAS_coding's spelling
-        described = f"{field.description}{default}"
+        options |= {"dest": name, "help": f"{field.description}{default}"}
         parser.add_argument(
-            f"--{name}", *aliases, default=argparse.SUPPRESS, help=described, **options
+            *FLAG_NAMES.get(name, [f"--{name}"]), default=argparse.SUPPRESS, **options
         )
 
 

@@ -14,7 +14,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(out: Path | None, archive: str | None, **given: Any) -> None:
     from adas.api.archives import open_archive
-    from adas.cli.viewing import quiet_stage
+    from adas.cli.viewing import offline_harness
     from adas.views.report import write_report
     from adas.views.terminal import say
 
@@ -22,6 +22,6 @@ def run(out: Path | None, archive: str | None, **given: Any) -> None:
     out = out or opened.report_path
     if out.suffix in (".json", ".jsonl"):
         raise InputError(f"--out {out} could replace a run. Give it a name that ends in .html.")
-    with quiet_stage(opened, **given) as stage:
-        write_report(opened, stage, out)
+    with offline_harness(opened, **given) as harness:
+        write_report(opened, harness, out)
     say(out)

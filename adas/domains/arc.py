@@ -10,7 +10,7 @@ from adas.domains.arc_helpers import Helpers
 from adas.domains.base import Domain
 from adas.domains.metrics import answer_fields, text_ballot
 from adas.domains.task_files import Row, data_path, read_records
-from adas.records import Score, Task
+from adas.records.tasks import Score, Task
 from adas.store.files import explain
 from adas.templates import render
 

@@ -8,7 +8,7 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from adas.sandbox.flow import Info
+from adas.runtime.flow import Info
 
 # Reads code and grids, and prints for each grid its transform or, as text, what went wrong.
 TRANSFORM_RUNNER = """\

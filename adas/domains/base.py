@@ -8,7 +8,8 @@ from typing import Any, Protocol, TypeVar
 
 from pydantic import BaseModel
 
-from adas.records import Score, Task
+from adas.records.outcomes import Outcome
+from adas.records.tasks import Score, Task
 from adas.sandbox.program import Runner
 from adas.settings import Settings
 
@@ -34,6 +35,7 @@ class Services:
 
     run: Runner
     ask_judge: AskJudge
+    small_agents: bool = False  # their model keeps to no format that a schema doesn't enforce
 
 
 class Domain:
@@ -63,6 +65,10 @@ class Domain:
     def score(self, task: Task, answer: Any) -> Score | float:
         """From 0 to 1. `answer` is any JSON value. Feedback reaches the meta agent."""
         raise NotImplementedError
+
+    def grade(self, task: Task, outcome: Outcome) -> Score | float:
+        """A domain that scores the workspace as well as the answer overrides this."""
+        return self.score(task, outcome.answer)
 
     def order(self, tasks: list[Task]) -> list[Task]:
         """The split takes validation tasks from the front; the first is the smoke task."""

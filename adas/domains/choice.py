@@ -7,7 +7,7 @@ from typing import Any
 from adas.domains.base import Domain
 from adas.domains.metrics import after_conclusion, answer_fields, spell, text_ballot, unwrap
 from adas.domains.task_files import Row, as_text, data_path, read_records
-from adas.records import Score, Task
+from adas.records.tasks import Score, Task
 from adas.templates import render
 
 LETTERS = ("A", "B", "C", "D")

@@ -5,7 +5,7 @@ from typing import Any, NoReturn
 
 from adas.domains.base import Domain, Services
 from adas.errors import InputError
-from adas.records import Score, Task
+from adas.records.tasks import Score, Task
 from adas.settings import Settings
 
 Scorer = Callable[[Task, Any], Score | float]

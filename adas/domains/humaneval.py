@@ -10,7 +10,7 @@ from typing import Any
 from adas.domains.base import Domain
 from adas.domains.metrics import answer_fields, spell, unwrap
 from adas.domains.task_files import Row, data_path, read_records
-from adas.records import Score, Task
+from adas.records.tasks import Score, Task
 from adas.sandbox.program import Program
 from adas.templates import render
 

@@ -9,7 +9,7 @@ from fractions import Fraction
 from typing import Any
 
 from adas.domains.task_files import Row
-from adas.records import Score
+from adas.records.tasks import Score
 from adas.templates import render
 
 ANSWER_FIELDS = ("answer", "final_answer", "refined_answer")

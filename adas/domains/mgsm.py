@@ -5,8 +5,8 @@ from typing import Any
 from adas.domains.base import CLASSIC_SEEDS, Domain, Services
 from adas.domains.metrics import answer_fields, checked_number, number_ballot, score_number
 from adas.domains.task_files import Row, data_path, read_records
-from adas.records import Score, Task
-from adas.settings import Settings, is_local
+from adas.records.tasks import Score, Task
+from adas.settings import Settings
 from adas.templates import render
 
 SOURCE = (
@@ -22,7 +22,7 @@ class Mgsm(Domain):
 
     def __init__(self, settings: Settings, services: Services):
         super().__init__(settings, services)
-        self.fields = answer_fields("domains/mgsm_answer", is_local(settings.agent_model))
+        self.fields = answer_fields("domains/mgsm_answer", services.small_agents)
 
     def load(self) -> list[Task]:
         rows = read_records(data_path(self.settings, SOURCE), QUESTION, ("question", "answer"))

@@ -8,8 +8,8 @@ from pydantic import BaseModel, Field
 from adas.domains import metrics
 from adas.domains.base import Domain, Services
 from adas.domains.task_files import Row, as_text, data_path, read_records
-from adas.records import Score, Task
-from adas.settings import Settings, is_local
+from adas.records.tasks import Score, Task
+from adas.settings import Settings
 from adas.templates import render
 
 HINT = "Give a JSONL, JSON, CSV or TSV file with the columns `inputs` and `targets`."
@@ -27,7 +27,7 @@ class Qa(Domain):
         super().__init__(settings, services)
         self._input_column = settings.input_column or "inputs"
         self.description = render("domains/qa", settings=settings)
-        digits = settings.metric == "numeric" and is_local(settings.agent_model)
+        digits = settings.metric == "numeric" and services.small_agents
         self.fields = metrics.answer_fields("domains/qa_answer", digits, metric=settings.metric)
 
     def load(self) -> list[Task]:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from adas.domains.base import Domain
 from adas.errors import InputError
-from adas.records import Task, Tasks
+from adas.records.tasks import Task, Tasks
 
 LARGEST_DEFAULT_VALID_SHARE = 2 / 3
 

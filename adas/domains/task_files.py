@@ -16,7 +16,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from adas.errors import InputError
-from adas.records import Task
+from adas.records.tasks import Task
 from adas.replies import storable
 from adas.settings import Settings
 from adas.store.files import explain

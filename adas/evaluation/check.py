@@ -5,9 +5,10 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal
 
-from adas.evaluation.stage import Stage
+from adas.evaluation.harness import Harness
 from adas.evaluation.standins import Rehearsal, rehearsals
-from adas.records import Outcome, Record, Step
+from adas.records.base import Record
+from adas.records.outcomes import Outcome, Step
 
 Kind = Literal["crash", "endless", "empty", "unread", "ignores_task", "second_hand"]
 TASK_STEP = 0
@@ -28,9 +29,9 @@ class Finding(Record):
     message: str
 
 
-def check(stage: Stage, code: str) -> list[Finding]:
+def check(harness: Harness, code: str) -> list[Finding]:
     """Run the design with its choices going each way, and report what is wrong, in line order."""
-    runs = rehearsals(stage, code)
+    runs = rehearsals(harness, code)
     findings = [finding for run in runs for finding in (*_faults(run, code), *_empties(run))]
     if finished := [run.outcome.steps for run in runs if not run.outcome.fault]:
         tree = ast.parse(code)
@@ -56,7 +57,7 @@ def never_saw_task(steps: Sequence[Step]) -> bool:
 
 
 def _faults(run: Rehearsal, code: str) -> Iterator[Finding]:
-    fault, steps = run.outcome.fault, run.outcome.steps
+    fault, steps = str(run.outcome.fault or ""), run.outcome.steps
     for step in steps:
         if step.id in run.misuses:
             yield Finding(kind="crash", line=_line(step), message=run.misuses[step.id])

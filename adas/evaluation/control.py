@@ -9,7 +9,10 @@ from pydantic import Field, create_model
 
 from adas.errors import BadReply, PromptTooLong
 from adas.evaluation.evaluator import Evaluator, map_all
-from adas.records import Call, Design, Evaluation, Task, Trial
+from adas.records.calls import Call
+from adas.records.designs import Design
+from adas.records.scores import Evaluation, Trial
+from adas.records.tasks import Task
 from adas.templates import render
 
 CANDIDATE_CHARS = 100_000  # for all of them together
@@ -29,7 +32,7 @@ def resample(
 
 def _choose(evaluator: Evaluator, task: Task, samples: list[Trial]) -> Trial:
     """One of the samples, chosen without sight of the scores, bearing the cost of them all."""
-    domain = evaluator.stage.domain
+    domain = evaluator.harness.domain
     answered = [sample for sample in samples if not sample.fault] or samples[:1]
     picks: list[Call] = []
     if len(answered) == 1:

@@ -6,14 +6,16 @@ from concurrent.futures import Executor, wait
 from statistics import fmean
 from typing import TypeVar
 
+from adas.evaluation.harness import Harness
 from adas.evaluation.judge import judge
 from adas.evaluation.racing import can_still_lead, stages
-from adas.evaluation.stage import Stage
 from adas.evaluation.statistics import interval, paper_fitness
 from adas.evaluation.trials import Trials
-from adas.llm.client import Client
+from adas.models.client import Client
 from adas.projects import read_project
-from adas.records import RUBRIC_TOTAL, Design, Evaluation, Split, Task, Trial
+from adas.records.designs import Design
+from adas.records.scores import RUBRIC_TOTAL, Evaluation, Rubric, Split, Trial
+from adas.records.tasks import Task
 
 A = TypeVar("A")
 B = TypeVar("B")
@@ -38,10 +40,10 @@ def fitness(evaluation: Evaluation) -> str:
 
 
 class Evaluator:
-    def __init__(self, stage: Stage, client: Client, pool: Executor):
-        self.stage, self.client, self.pool = stage, client, pool
-        self.settings = stage.settings
-        self.trials = Trials(stage, client)
+    def __init__(self, harness: Harness, client: Client, pool: Executor):
+        self.harness, self.client, self.pool = harness, client, pool
+        self.settings = harness.settings
+        self.trials = Trials(harness, client)
 
     def evaluate(
         self,
@@ -58,18 +60,27 @@ class Evaluator:
         for size in stages(len(tasks)) if leader else [len(tasks)]:
             repeats = range(self.settings.n_repeat)
             pairs = [(task, repeat) for task in tasks[done:size] for repeat in repeats]
-            trials += map_all(self.pool, lambda pair: self.trials.run(design, *pair), pairs)
+            trials += self.run(design, pairs)
             evaluation, done = self.summarise(trials, split), size
             scores = scores_of(evaluation)
             racing = leader and done < len(tasks) and len(scores) == done
             if leader and racing and not can_still_lead(scores, scores_of(leader)):
                 break
-        rubric = None
-        if judged and self.stage.domain.builds_projects:
-            texts = {task.id: task.inputs for task in tasks}
-            description = self.stage.domain.description
-            rubric = judge(design, trials, texts, description, self.client, self.stage.calls)
+        rubric = self.judge(design, trials, tasks) if judged else None
         return evaluation.model_copy(update={"partial": done < len(tasks), "rubric": rubric})
+
+    def run(self, design: Design, pairs: Iterable[tuple[Task, int]]) -> list[Trial]:
+        """A trial for each task and repeat number, side by side. Recorded ones cost nothing."""
+        return map_all(self.pool, lambda pair: self.trials.run(design, *pair), pairs)
+
+    def judge(
+        self, design: Design, trials: Sequence[Trial], tasks: Sequence[Task]
+    ) -> Rubric | None:
+        """The judge's marks, in a domain that has a judge."""
+        domain, texts = self.harness.domain, {task.id: task.inputs for task in tasks}
+        if not domain.builds_projects:
+            return None
+        return judge(design, trials, texts, domain.description, self.client, self.harness.calls)
 
     def summarise(self, trials: Sequence[Trial], split: Split) -> Evaluation:
         by_task: dict[str, list[float]] = defaultdict(list)
@@ -99,7 +110,7 @@ class Evaluator:
         )
 
     def _lacks_files(self, trial: Trial) -> bool:
-        if trial.fault or trial.score or not self.stage.domain.builds_projects:
+        if trial.fault or trial.score or not self.harness.domain.builds_projects:
             return False
         try:
             return not read_project(trial.answer)

@@ -9,10 +9,11 @@ from typing import Any, Self
 from pydantic import BaseModel, ConfigDict, Field, create_model, model_validator
 
 from adas.errors import PromptTooLong
-from adas.llm.client import Client
+from adas.models.client import Client
 from adas.projects import read_project
-from adas.records import Design, Rubric, Trial
-from adas.settings import is_local
+from adas.records.designs import Design
+from adas.records.scores import Rubric, Trial
+from adas.settings.models import is_local
 from adas.templates import clip, render
 
 ITEMS = (

@@ -1,6 +1,7 @@
 """Scores and costs in words, the same in messages, tables and prompts."""
 
-from adas.records import RUBRIC_TOTAL, Design, Evaluation
+from adas.records.designs import Design
+from adas.records.scores import RUBRIC_TOTAL, Evaluation
 
 SPLITS = {"valid": "validation", "test": "held-out", "all": ""}
 
@@ -52,7 +53,7 @@ def result(evaluation: Evaluation) -> str:
 def standing(design: Design) -> str:
     if design.evaluation:
         return result(design.evaluation)
-    return "not scored" if design.imported_score is None else f"{design.fitness} (imported)"
+    return f"{design.fitness} (imported)" if design.imported else "not scored"
 
 
 def title(design: Design) -> str:

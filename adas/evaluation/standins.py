@@ -7,10 +7,11 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any, get_origin, is_typeddict
 
-from adas.evaluation.stage import Stage
-from adas.records import Outcome, digest
+from adas.evaluation.harness import Harness
+from adas.records.base import digest
+from adas.records.outcomes import Outcome
+from adas.runtime.watch import MARK
 from adas.sandbox.relay import Ask, Use
-from adas.sandbox.watch import MARK
 
 # The grids give ARC's helpers an example to work on.
 TASK = "<the task>\nInput: [[1]]\nOutput: [[2]]\nTest input: [[3]]"
@@ -40,21 +41,21 @@ class Rehearsal:
     misuses: dict[int, str] = field(default_factory=dict)  # by step: a tool's wrong arguments
 
 
-def dry_run(stage: Stage, code: str) -> Outcome:
+def dry_run(harness: Harness, code: str) -> Outcome:
     """The design's steps, with its choices going the way that shows the most of it."""
-    outcomes = [rehearsal.outcome for rehearsal in rehearsals(stage, code)]
+    outcomes = [rehearsal.outcome for rehearsal in rehearsals(harness, code)]
     outcome = max(outcomes, key=lambda outcome: (not outcome.fault, len(outcome.steps)))
     return Outcome.model_validate_json(MARK.sub("", outcome.model_dump_json()))
 
 
-def rehearsals(stage: Stage, code: str) -> list[Rehearsal]:
+def rehearsals(harness: Harness, code: str) -> list[Rehearsal]:
     """One for each mood, unless the code reads no reply and so has no choice to make."""
-    first = rehearse(stage, code, MOODS[0])
+    first = rehearse(harness, code, MOODS[0])
     chooses = first.outcome.fault or any(step.after for step in first.outcome.steps)
-    return [first, *(rehearse(stage, code, mood) for mood in MOODS[1:] if chooses)]
+    return [first, *(rehearse(harness, code, mood) for mood in MOODS[1:] if chooses)]
 
 
-def rehearse(stage: Stage, code: str, mood: Mood) -> Rehearsal:
+def rehearse(harness: Harness, code: str, mood: Mood) -> Rehearsal:
     rehearsal = Rehearsal()
     objects = dict(READ_AS_OBJECT.findall(code))
 
@@ -68,9 +69,9 @@ def rehearse(stage: Stage, code: str, mood: Mood) -> Rehearsal:
         return json.dumps(reply), False
 
     def use(request: Use) -> Any:
-        if request.tool not in stage.tools:
+        if request.tool not in harness.tools:
             return None
-        signature = inspect.signature(stage.tools[request.tool])
+        signature = inspect.signature(harness.tools[request.tool])
         try:
             signature.bind(*request.args, **request.keywords)
         except TypeError as error:
@@ -82,8 +83,8 @@ def rehearse(stage: Stage, code: str, mood: Mood) -> Rehearsal:
             return {"main.py": text}
         return str(1000 + request.step) if request.tool == "calculator" else text
 
-    limit = {"timeout": min(stage.settings.timeout, SECONDS)}
-    hurried = replace(stage, settings=stage.settings.model_copy(update=limit))
+    limit = {"timeout": min(harness.settings.timeout, SECONDS)}
+    hurried = replace(harness, settings=harness.settings.model_copy(update=limit))
     rehearsal.outcome = hurried.run(code, TASK, ask, use, watch=True)
     return rehearsal
 

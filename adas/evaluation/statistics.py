@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from adas.records import Difference
+from adas.records.scores import Difference
 
 TAIL = 0.025
 DRAWS = 10_000

@@ -7,9 +7,12 @@ from adas.evaluation import phrases
 from adas.evaluation.control import resample
 from adas.evaluation.evaluator import Evaluator, fitness, scores_of
 from adas.evaluation.statistics import paired_difference
-from adas.records import Design, Difference, Evaluation, Task, Verdict
+from adas.records.designs import Design
+from adas.records.scores import Difference, Evaluation, Verdict
+from adas.records.tasks import Task
 from adas.store.journal import Spend
-from adas.store.run import Run, ranked
+from adas.store.ranking import ranked
+from adas.store.run import Run
 from adas.store.seeds import load_design
 
 MOST_COPIES = 50
@@ -34,7 +37,7 @@ def likely_cost(run: Run, trials: int) -> float:
 
 def deliver_verdict(run: Run, evaluator: Evaluator, tasks: Sequence[Task]) -> Verdict:
     # An imported archive's starting designs have no score of ours to be chosen by.
-    starts = _starting_designs(run) or [load_design(evaluator.stage.domain.seeds[0])]
+    starts = _starting_designs(run) or [load_design(evaluator.harness.domain.seeds[0])]
     designs = {"winner": run.best, "starting": starts[0], "control": min(starts, key=_complexity)}
     results = {role: evaluator.evaluate(design, tasks, "test") for role, design in designs.items()}
     for role, design in designs.items():

@@ -14,7 +14,7 @@ LIBRARIES = (
     *("pydantic", "pydantic_core", "annotated_types", "typing_extensions", "typing_inspection"),
     *("pytest", "_pytest", "py", "pluggy", "iniconfig", "packaging", "pygments"),
 )
-OUR_MODULES = ("errors.py", "replies.py", "sandbox")
+OUR_MODULES = ("errors.py", "replies.py", "runtime", "sandbox")
 SYSTEM_PATHS = (
     *("/bin", "/lib", "/lib64", "/usr/bin", "/usr/lib", "/usr/lib64", "/usr/share/zoneinfo"),
     "/etc/ld.so.cache",

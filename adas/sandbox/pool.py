@@ -16,7 +16,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from adas.errors import ServiceError
 from adas.sandbox import isolation as isolations
-from adas.sandbox.cell import Cell, Stopped
+from adas.sandbox.process import SandboxProcess, Stopped
 from adas.sandbox.program import Program, Result
 
 log = logging.getLogger("adas")
@@ -37,9 +37,9 @@ class Sandbox:
         self._folder = tempfile.TemporaryDirectory(prefix="adas-python-")
         self._library = Path(self._folder.name).resolve()
         self._readable: list[Path] = []
-        self._cells: set[Cell] = set()
+        self._cells: set[SandboxProcess] = set()
         # Designs and programs never share a cell, since hidden tests go where programs do.
-        self._idle: dict[str, list[Cell]] = defaultdict(list)
+        self._idle: dict[str, list[SandboxProcess]] = defaultdict(list)
         self._closed = False
         self._lock = threading.RLock()
         # More programs than cores would time each other out.
@@ -77,7 +77,7 @@ class Sandbox:
         return result
 
     @contextmanager
-    def job(self, purpose: str, job: dict[str, Any], grace: float = 0) -> Iterator[Cell]:
+    def job(self, purpose: str, job: dict[str, Any], grace: float = 0) -> Iterator[SandboxProcess]:
         with self._lock:
             self._refuse_if_closed()
             kind = self.isolation
@@ -96,8 +96,8 @@ class Sandbox:
                     cell.close()
                 self._refuse_if_closed()  # a job that we cut short must not be scored
 
-    def _new_cell(self, kind: str) -> Cell:
-        cell = Cell(kind, self._library, self._readable)
+    def _new_cell(self, kind: str) -> SandboxProcess:
+        cell = SandboxProcess(kind, self._library, self._readable)
         with self._lock:
             self._cells.add(cell)
         return cell

@@ -9,10 +9,12 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, Field, ValidationError
 
 from adas.errors import PromptTooLong
-from adas.records import Message, Outcome, Record, Step
+from adas.records.base import Record
+from adas.records.calls import Message
+from adas.records.outcomes import Outcome, Step
 from adas.replies import MAX_ATTEMPTS, storable
-from adas.sandbox.cell import Cell, Stopped
 from adas.sandbox.pool import Sandbox
+from adas.sandbox.process import SandboxProcess, Stopped
 
 Storable = AfterValidator(storable)
 
@@ -71,10 +73,12 @@ class FromChild(Record):
 
 
 Asker = Callable[[Ask], tuple[str, bool]]
-User = Callable[[Use], Any]
+ToolCaller = Callable[[Use], Any]
 
 
-def run_design(sandbox: Sandbox, job: Job, ask: Asker, use: User, pool: Executor) -> Outcome:
+def relay_design(
+    sandbox: Sandbox, job: Job, ask: Asker, use: ToolCaller, pool: Executor
+) -> Outcome:
     """A design's fault is in the outcome. Whatever `ask` or `use` raise is raised here."""
     with sandbox.job("design", asdict(job)) as cell:
         relay = _Relay(cell, job, ask, use, pool)
@@ -87,11 +91,11 @@ def run_design(sandbox: Sandbox, job: Job, ask: Asker, use: User, pool: Executor
         relay.raise_any_failure()
     blank = ending.answer in (None, [], {}) or not str(ending.answer).strip()
     fault = ending.fault or ("The design returned no answer, or an empty one." if blank else "")
-    return Outcome(answer=ending.answer, fault=fault, steps=relay.steps)
+    return Outcome.model_validate({"answer": ending.answer, "fault": fault, "steps": relay.steps})
 
 
 class _Relay:
-    def __init__(self, cell: Cell, job: Job, ask: Asker, use: User, pool: Executor):
+    def __init__(self, cell: SandboxProcess, job: Job, ask: Asker, use: ToolCaller, pool: Executor):
         self.cell, self.job, self.ask, self.use, self.pool = cell, job, ask, use, pool
         self.steps: list[Step] = []
         self.pending: list[Future[None]] = []

@@ -6,10 +6,14 @@ from dataclasses import dataclass
 from typing import Any
 
 from adas.evaluation import phrases
-from adas.evaluation.stage import Stage
-from adas.records import Attempt, Call, Design, Step, Task, ToolCall, Trial
-from adas.sandbox.flow import Info
-from adas.sandbox.runtime import LLMAgentBase
+from adas.evaluation.harness import Harness
+from adas.records.calls import Call
+from adas.records.designs import Attempt, Design
+from adas.records.outcomes import Step, ToolCall
+from adas.records.scores import Trial
+from adas.records.tasks import Task
+from adas.runtime.flow import Info
+from adas.runtime.session import LLMAgentBase
 from adas.search.parents import Plan
 from adas.store.journal import Journal
 from adas.templates import render
@@ -20,8 +24,8 @@ MOVES_SHOWN = 6
 Evidence = tuple[Trial, str, list[tuple[Step, str]]]  # with the task, and what each step gave
 
 
-def system_prompt(stage: Stage) -> str:
-    settings, domain = stage.settings, stage.domain
+def system_prompt(harness: Harness) -> str:
+    settings, domain = harness.settings, harness.domain
     description = (settings.description or domain.description)[:6000]
     if settings.blueprint:
         return render("meta/blueprint_system", description=description, language=settings.language)
@@ -31,7 +35,7 @@ def system_prompt(stage: Stage) -> str:
         description=description,
         judged=domain.builds_projects,
         api=_api_text(),
-        tools=[describe(tool) for tool in stage.tools.values()]
+        tools=[describe(tool) for tool in harness.tools.values()]
         + [_document(name, member) for name, member in helpers.items() if name[0] != "_"],
         max_calls=settings.max_calls,
         timeout=settings.timeout,

@@ -4,12 +4,8 @@ from collections.abc import Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager
 
-from adas.records import Attempt, Design
+from adas.records.designs import Attempt, Design, generation_scope
 from adas.store.run import Run
-
-
-def scope_of(generation: int) -> str:
-    return f"generation/{generation}"
 
 
 class Claims:
@@ -42,7 +38,7 @@ class Claims:
     def of(self, generation: int) -> list[Design]:
         if generation in self._decided:
             self._decided[generation].result()
-        for attempt in self._run.journal.all(Attempt, scope_of(generation)):
+        for attempt in self._run.journal.all(Attempt, generation_scope(generation)):
             if attempt.outcome == "accepted":
                 name, code = attempt.name, attempt.code
                 return [Design(label=str(generation), generation=generation, name=name, code=code)]

@@ -6,11 +6,12 @@ import re
 from pydantic import BaseModel, Field, field_validator
 
 from adas.errors import PromptTooLong
-from adas.llm.client import Client
-from adas.records import MAX_CODE_CHARS, Message
+from adas.models.client import Client
+from adas.records.calls import Message
+from adas.records.designs import MAX_CODE_CHARS
 from adas.search.blueprint import Blueprint
 from adas.search.briefing import Briefing
-from adas.settings import is_local
+from adas.settings.models import is_local
 from adas.templates import render
 
 PROMPT_CHARS = 31_000

@@ -11,15 +11,18 @@ from adas.errors import AdasError, BadReply, PromptTooLong, Unanswerable
 from adas.evaluation import phrases
 from adas.evaluation.check import check, never_saw_task
 from adas.evaluation.evaluator import Evaluator, fitness
-from adas.records import Attempt, Design, Evaluation, Task, digest
+from adas.records.base import digest
+from adas.records.designs import Attempt, Design, generation_scope
+from adas.records.scores import Evaluation
+from adas.records.tasks import Task
 from adas.search.blueprint import Blueprint
 from adas.search.briefing import Briefing, system_prompt, worst_trials
-from adas.search.claims import Claims, scope_of
+from adas.search.claims import Claims
 from adas.search.conversation import Conversation, Proposal
 from adas.search.leaks import leaks_answers
 from adas.search.novelty import near_copy, overused
 from adas.search.parents import Plan, choose_plan
-from adas.store.run import ranked
+from adas.store.ranking import ranked
 from adas.templates import render
 
 log = logging.getLogger("adas")
@@ -55,9 +58,9 @@ class Generation:
     claims: Claims
 
     def __post_init__(self) -> None:
-        self.settings, self.stage = self.evaluator.settings, self.evaluator.stage
+        self.settings, self.harness = self.evaluator.settings, self.evaluator.harness
         self.client, self.journal = self.evaluator.client, self.evaluator.client.journal
-        self.scope = scope_of(self.number)
+        self.scope = generation_scope(self.number)
         self.evolving = self.settings.strategy == "evolve"
         self.attempt = sum(attempt.outcome == "failed" for attempt in self._attempts(self.number))
 
@@ -82,13 +85,13 @@ class Generation:
         briefing = self._brief()
         self.plan = briefing.plan
         talk = Conversation(
-            self.client, self.scope, self.attempt, system_prompt(self.stage), briefing
+            self.client, self.scope, self.attempt, system_prompt(self.harness), briefing
         )
         try:
             proposal = talk.draft()
             with suppress(BadReply):  # the draft is paid for, and may do as it is
                 proposal = talk.revise("reflect_idea")
-                proposal = talk.revise("reflect_code", findings=check(self.stage, proposal.code))
+                proposal = talk.revise("reflect_code", findings=check(self.harness, proposal.code))
             design = self._make_novel(talk, self._as_design(proposal))
             self._record("accepted", design)
             self.claims.decide(self.number)
@@ -115,13 +118,13 @@ class Generation:
         return design
 
     def _fault(self, design: Design) -> str:
-        for finding in check(self.stage, design.code):  # free, so before any agent is paid
+        for finding in check(self.harness, design.code):  # free, so before any agent is paid
             if finding.kind == "crash":
                 return render("meta/finding", finding=finding, code=design.code)
         smoke = self.evaluator.trials.run(design, self.valid[0])
         if not smoke.fault and never_saw_task(smoke.steps):
             return "The answer never saw the task: nothing that led to it was given taskInfo."
-        return smoke.fault
+        return str(smoke.fault or "")
 
     def _twin(self, design: Design) -> str:
         if not self.evolving:
@@ -168,7 +171,7 @@ class Generation:
         )
 
     def _attempts(self, generation: int) -> list[Attempt]:
-        return self.journal.all(Attempt, scope_of(generation))
+        return self.journal.all(Attempt, generation_scope(generation))
 
     def _record(
         self,

@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from adas.records import Task
+from adas.records.tasks import Task
 from adas.search.wording import words
 
 ENOUGH = 3  # answers that could each be there by chance

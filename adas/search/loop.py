@@ -8,7 +8,8 @@ from adas.errors import AdasError, BudgetReached
 from adas.evaluation import phrases
 from adas.evaluation.evaluator import Evaluator, map_all
 from adas.evaluation.verdict import deliver_verdict, likely_cost, verdict_is_due
-from adas.records import Design, Tasks
+from adas.records.designs import Design
+from adas.records.tasks import Tasks
 from adas.search.claims import Claims
 from adas.search.generation import Generation, score
 from adas.store.run import Run
@@ -22,7 +23,7 @@ class Search:
     def __init__(self, run: Run, tasks: Tasks, evaluator: Evaluator, rescore: bool = False):
         self.run, self.tasks, self.evaluator = run, tasks, evaluator
         self.settings, self.client = evaluator.settings, evaluator.client
-        names = self.settings.seeds or evaluator.stage.domain.seeds
+        names = self.settings.seeds or evaluator.harness.domain.seeds
         self.seeds = [] if run.designs else [load_design(name) for name in dict.fromkeys(names)]
         self.unscored = [design for design in run.designs if rescore and not design.evaluation]
         self.numbers = range(run.archive.last_generation + 1, self.settings.n_generation + 1)
@@ -34,6 +35,12 @@ class Search:
         return not work and not verdict_is_due(self.run, self.tasks.test)
 
     def carry_out(self) -> None:
+        if not self.unscored and (imported := sum(not d.evaluation for d in self.run.designs)):
+            log.warning(
+                "%d entries have imported scores or none. Those guide the search until it has a "
+                "score of its own, and are never ranked with ours. --rescore scores them again.",
+                imported,
+            )
         try:
             self._score_starting_designs()
             self._score_imported_designs()
@@ -67,7 +74,7 @@ class Search:
                 self._archive(in_flight.popleft().result())
         except AdasError as error:
             if not isinstance(error, BudgetReached):
-                self.client.retrier.halt(error)
+                self.client.halt(error)
             wait(in_flight)  # what they have paid for reaches the journal
             raise
 

@@ -7,7 +7,7 @@ from itertools import pairwise
 from typing import NamedTuple
 from zlib import crc32
 
-from adas.records import Design
+from adas.records.designs import Design
 from adas.search.sketch import Sketch, sketch
 from adas.search.wording import words
 

@@ -7,9 +7,10 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Literal
 
-from adas.records import RUBRIC_TOTAL, Design, Evaluation
+from adas.records.designs import Design
+from adas.records.scores import RUBRIC_TOTAL, Evaluation
 from adas.search.sketch import sketch
-from adas.store.run import ranked
+from adas.store.ranking import ranked
 
 Change = Literal["repair", "cross", "simplify", "recast", "anew"]
 ODDS: dict[Change, int] = {"repair": 7, "cross": 4, "simplify": 3, "recast": 3, "anew": 3}

@@ -7,11 +7,12 @@ from typing import Any
 from pydantic import ValidationError
 
 from adas.errors import InputError
-from adas.records import Design
+from adas.legacy.archives import converted
+from adas.records.designs import Design
 from adas.store.files import explain, read_text, write_atomically
 
 # The predecessors' keys come first, in their order.
-KEYS = ("thought", "name", "code", "fitness", "generation", "parents", "change", "evaluation")
+FIRST_KEYS = ("thought", "name", "code", "fitness", "generation", "parents", "change")
 
 
 class Archive:
@@ -31,8 +32,9 @@ class Archive:
 
     def append(self, *designs: Design) -> None:
         for design in designs:
-            entry = design.model_dump(mode="json")
-            self._keep({key: entry[key] for key in KEYS})
+            entry = design.model_dump(mode="json", exclude={"label"})
+            later = {key: value for key, value in entry.items() if value}
+            self._keep({key: entry[key] for key in FIRST_KEYS} | later)
         self._save()
 
     def annotate(self, design: Design, **additions: Any) -> None:
@@ -74,14 +76,7 @@ class Archive:
 
 
 def _as_design(entry: dict[str, Any], label: str) -> Design:
-    prose = {
-        key: value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
-        for key in ("thought", "fitness", "test_fitness")
-        if (value := entry.get(key)) is not None
-    }
-    known = {key: value for key, value in entry.items() if value is not None}
-    name = str(entry.get("name") or "unnamed")
-    return Design.model_validate(known | prose | {"label": label, "name": name})
+    return Design.model_validate(converted(entry) | {"label": label})
 
 
 def _as_text(entry: dict[str, Any]) -> bytes:

@@ -13,7 +13,8 @@ from pydantic import ValidationError
 from pydantic_core import from_json
 
 from adas.errors import AdasError, InputError
-from adas.records import Call, Line
+from adas.records.base import Line
+from adas.records.calls import Call
 
 L = TypeVar("L", bound=Line)
 FORMAT = 1

@@ -1,22 +1,18 @@
 """An archive and its journal, read together."""
 
-from collections.abc import Sequence
 from pathlib import Path
 
 from adas.errors import InputError
-from adas.records import Design, Setup, Tasks, Trial, Verdict
+from adas.legacy.archives import domain_of
+from adas.records.base import Setup
+from adas.records.designs import Design
+from adas.records.scores import Trial, Verdict
+from adas.records.tasks import Tasks
 from adas.settings import Settings
 from adas.store.archive import Archive
 from adas.store.journal import Journal
+from adas.store.ranking import ranked
 from adas.store.seeds import load_design, seed_names
-
-
-def ranked(designs: Sequence[Design]) -> list[Design]:
-    """Best first, earliest first among equals. Imported scores count only if none are ours."""
-    ours = [(design.evaluation.rank, design) for design in designs if design.evaluation]
-    imported = [((d.imported_score,), d) for d in designs if d.imported_score is not None]
-    pairs = sorted(ours or imported, key=lambda pair: pair[0], reverse=True)
-    return [design for _, design in pairs]
 
 
 class Run:
@@ -44,16 +40,10 @@ class Run:
 
     @property
     def domain(self) -> str:
-        """An imported archive doesn't say, so this is told from it; `qa` stands for any other."""
         if recorded := self.settings:
             return recorded.domain
-        for design in self.designs:
-            if design.evaluation:
-                return design.evaluation.domain
-            if "self.get_test_output_from_code" in design.code:
-                return "arc"
-        scores = [design.fitness or "" for design in self.designs if design.imported_score]
-        return "qa" if scores and all("%" in score for score in scores) else "coding"
+        ours = (design.evaluation.domain for design in self.designs if design.evaluation)
+        return next(ours, "") or domain_of(self.designs)
 
     @property
     def only_imported(self) -> bool:

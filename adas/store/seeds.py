@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from adas.errors import InputError
-from adas.records import MAX_CODE_CHARS, Design
+from adas.records.designs import MAX_CODE_CHARS, Design
 from adas.store.files import read_text
 from adas.templates import PROMPTS
 

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from rich.text import Text
 
 from adas.evaluation import phrases
-from adas.records import RUBRIC_TOTAL, Design
+from adas.records.designs import Design
+from adas.records.scores import RUBRIC_TOTAL
 from adas.views.terminal import console, say, table, text
 from adas.views.wiring import Wiring, wiring_changes
 
@@ -41,9 +42,9 @@ def _figures(design: Design, wiring: Wiring) -> Iterator[tuple[str, float | None
     """Imported scores have rows of their own, so they are never subtracted from ours."""
     ours = design.evaluation
     if not ours:
-        if (score := design.imported_score) is not None:
-            scale = 100 if "%" in (design.fitness or "") else RUBRIC_TOTAL
-            yield f"Imported score, of {scale}", score * scale
+        if imported := design.imported:
+            scale = RUBRIC_TOTAL if imported.is_marks else 100
+            yield f"Imported score, of {scale}", imported.score * scale
         yield "Calls a task", wiring.calls
         return
     if ours.score is not None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import chain
 
 from adas.evaluation.phrases import count
-from adas.records import Step
+from adas.records.outcomes import Step
 from adas.views.naming import activity_of, agent_of, team_of, tidy
 
 TASK = 0

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from adas.records import Step
+from adas.records.outcomes import Step
 
 LONGEST_NAME = 60
 # Prompts may be in any language, but agents, fields and variables are named in English.

@@ -5,9 +5,10 @@ from typing import Any
 from rich.syntax import Syntax
 
 from adas.evaluation import phrases
-from adas.evaluation.evaluator import fitness
-from adas.records import RUBRIC_TOTAL, Design
-from adas.store.run import Run, ranked
+from adas.records.designs import Design
+from adas.records.scores import RUBRIC_TOTAL
+from adas.store.ranking import ranked
+from adas.store.run import Run
 from adas.views.terminal import console, safe, say, table
 from adas.views.wiring import Wiring
 
@@ -28,28 +29,18 @@ def show_archive(run: Run) -> None:
 def _row(design: Design, is_best: bool) -> dict[str, str]:
     ours = design.evaluation
     parents = " + ".join(design.parents)
-    imported = design.imported_score is not None and not (ours and _is_ours(design))
+    imported = design.imported
     return {
         "Gen": (design.label if design.number else "start") + (" *" if is_best else ""),
         "Name": " ".join(design.name.split())[:60],
         "Score": phrases.share(ours) if ours and ours.score is not None else "",
         "Judge": f"{ours.rubric.total:.0f}/{RUBRIC_TOTAL}" if ours and ours.rubric else "",
-        "Imported": _brief(design) if imported else "",
+        "Imported": str(imported or ""),
         "Calls": f"{ours.calls:.3g}" if ours else "",
         "Per task": phrases.expense(ours) if ours else "",
         "From": f"{design.change} {parents}".strip(),
         "Notes": "; ".join(phrases.cautions(ours)) if ours else "" if imported else "not scored",
     }
-
-
-def _is_ours(design: Design) -> bool:
-    """Whether `fitness` is our own sentence, not one that a rescored entry came with."""
-    return bool(design.evaluation and design.fitness == fitness(design.evaluation))
-
-
-def _brief(design: Design) -> str:
-    words = design.fitness or ""
-    return words.removeprefix("score: ") if "%" not in words else f"{design.imported_score:.1%}"
 
 
 def footnotes(run: Run) -> list[str]:

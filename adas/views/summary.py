@@ -4,7 +4,8 @@ import shlex
 
 from adas.evaluation import phrases
 from adas.evaluation.statistics import rank_agreement
-from adas.store.run import Run, ranked
+from adas.store.ranking import ranked
+from adas.store.run import Run
 
 FEWEST_TO_COMPARE = 4
 

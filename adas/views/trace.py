@@ -5,8 +5,10 @@ from collections.abc import Sequence
 
 from adas.errors import InputError
 from adas.evaluation import phrases
-from adas.records import Attempt, Call, Design, Message, ToolCall, Trial
-from adas.search.claims import scope_of
+from adas.records.calls import Call, Message
+from adas.records.designs import Attempt, Design, generation_scope
+from adas.records.outcomes import ToolCall
+from adas.records.scores import Trial
 from adas.store.run import Run
 from adas.views.terminal import say
 
@@ -32,7 +34,7 @@ def show_trial(run: Run, design: Design, task: str | None) -> None:
 
 
 def show_meta(run: Run, design: Design) -> None:
-    scope = scope_of(design.number)
+    scope = generation_scope(design.number)
     _show_conversation("Meta agent", run.journal.all(Call, scope), run, design)
     for attempt in run.journal.all(Attempt, scope):
         say(f"{attempt.outcome.capitalize()}: {attempt.name}. {attempt.reason}".strip())

@@ -6,10 +6,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
+from adas.evaluation.harness import Harness
 from adas.evaluation.phrases import count
-from adas.evaluation.stage import Stage
 from adas.evaluation.standins import dry_run
-from adas.records import Design, Step, Trial
+from adas.records.designs import Design
+from adas.records.outcomes import Step
+from adas.records.scores import Trial
 from adas.store.run import Run
 from adas.views.folding import Edge, Folding, Loop, Node
 
@@ -78,9 +80,9 @@ class Wiring:
         return "\n    ".join(lines)
 
 
-def wiring_of(run: Run, design: Design, stage: Stage) -> Wiring:
+def wiring_of(run: Run, design: Design, harness: Harness) -> Wiring:
     """From a recorded trial, or else from a run on stand-in replies."""
-    outcome = fullest(run.trials(design)) or dry_run(stage, design.code)
+    outcome = fullest(run.trials(design)) or dry_run(harness, design.code)
     return Wiring.of(outcome.steps, design.code)
 
 

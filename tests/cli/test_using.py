@@ -9,8 +9,8 @@ import sys
 import pytest
 
 from adas.store.seeds import seed_names
+from simulation.server import error
 from tests.designs import DOUBLE, DOUBLER, SQUARER, asking, forward, quick_search, sums
-from tests.server import error
 
 PROJECT = DOUBLER | {"lib/日本.py": "x = 1\n"}
 

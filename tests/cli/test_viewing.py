@@ -6,9 +6,9 @@ import sys
 import pytest
 from rich.cells import cell_len
 
+from simulation.server import Server
 from tests.conftest import Cli
 from tests.designs import DOUBLER, SQUARER, forward, quick_search
-from tests.server import Server
 
 HOSTILE = "[bold]設計\x1b]0;owned\x07\u202e"
 CODE = forward("""

@@ -2,8 +2,8 @@ import json
 
 import pytest
 
+from adas.assembly.harness import open_harness
 from adas.errors import InputError
-from adas.evaluation.stage import open_stage
 from adas.settings import Settings
 from adas.store.seeds import load_design
 from tests.domains.opening import opened
@@ -22,34 +22,34 @@ def forward(self, taskInfo):
 
 
 @pytest.fixture(scope="module")
-def stage(tmp_path_factory):
+def harness(tmp_path_factory):
     folder = tmp_path_factory.mktemp("arc")
     (folder / "mirror.json").write_text(json.dumps(PUZZLE, indent=1))
-    with open_stage(Settings(domain="arc", data_filename=str(folder))) as stage:
-        yield stage
+    with open_harness(Settings(domain="arc", data_filename=str(folder))) as harness:
+        yield harness
 
 
-def run(stage, design, code, use=None):
-    (task,) = stage.domain.load()
+def run(harness, design, code, use=None):
+    (task,) = harness.domain.load()
     reply = json.dumps({"thinking": "Mirror it.", "code": code})
-    outcome = stage.run(design, task.inputs, lambda _: (reply, False), use)
+    outcome = harness.run(design, task.inputs, lambda _: (reply, False), use)
     assert not outcome.fault
-    return outcome.answer, stage.domain.score(task, outcome.answer).value
+    return outcome.answer, harness.domain.score(task, outcome.answer).value
 
 
-def test_the_test_output_is_not_in_what_the_sandbox_gets(stage):
-    (task,) = stage.domain.load()
+def test_the_test_output_is_not_in_what_the_sandbox_gets(harness):
+    (task,) = harness.domain.load()
     assert (task.id, task.targets) == ("mirror", [[9, 8, 7]])
-    assert "987" not in "".join(filter(str.isdigit, repr(stage.job(INSPECT, task.inputs))))
+    assert "987" not in "".join(filter(str.isdigit, repr(harness.job(INSPECT, task.inputs))))
 
 
 @pytest.mark.parametrize("seed", opened("arc").seeds)
-def test_starting_designs_score_by_the_code_that_agents_write(stage, seed):
+def test_starting_designs_score_by_the_code_that_agents_write(harness, seed):
     design = load_design(seed).code
-    assert run(stage, design, MIRROR)[1] == 1
-    assert run(stage, design, "def transform(grid): return grid")[1] == 0
+    assert run(harness, design, MIRROR)[1] == 1
+    assert run(harness, design, "def transform(grid): return grid")[1] == 0
     stand_in = {"ok": True, "stdout": "some text", "stderr": ""}
-    assert run(stage, design, "some text", lambda _: stand_in)[1] == 0
+    assert run(harness, design, "some text", lambda _: stand_in)[1] == 0
 
 
 @pytest.mark.parametrize(
@@ -64,8 +64,8 @@ def test_starting_designs_score_by_the_code_that_agents_write(stage, seed):
         ("x = 1", 0, "does not define transform"),
     ],
 )
-def test_feedback_on_the_examples(stage, code, right, note):
-    (feedback, *rest), _ = run(stage, INSPECT, code)
+def test_feedback_on_the_examples(harness, code, right, note):
+    (feedback, *rest), _ = run(harness, INSPECT, code)
     assert note in feedback
     assert rest == [right, 2 - right, PUZZLE["train"]]
 
@@ -74,8 +74,8 @@ def test_feedback_on_the_examples(stage, code, right, note):
     ("answer", "value"),
     [("It is [[9, 8, 7]].", 1), ([[9, 8]], 0), ("[[9,8,7]] or [[7,8,9]]", 0), (None, 0), (5, 0)],
 )
-def test_a_grid_may_come_as_text(stage, answer, value):
-    assert stage.domain.score(stage.domain.load()[0], answer).value == value
+def test_a_grid_may_come_as_text(harness, answer, value):
+    assert harness.domain.score(harness.domain.load()[0], answer).value == value
 
 
 def test_a_puzzle_without_its_answer_is_refused(tmp_path):

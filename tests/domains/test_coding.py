@@ -6,7 +6,7 @@ from adas.domains import Services
 from adas.domains.coding.domain import Coding
 from adas.domains.split import split
 from adas.errors import InputError
-from adas.records import Task
+from adas.records.tasks import Task
 from adas.settings import Settings
 from tests.designs import DOUBLE, DOUBLER, SQUARER
 

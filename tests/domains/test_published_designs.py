@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from adas.evaluation.stage import open_stage
+from adas.assembly.harness import open_harness
 from adas.settings import Settings
 from adas.store.archive import Archive
 
@@ -24,8 +24,8 @@ ANSWERS = ("answer", "synthesis_insight")  # the endings of the fields that thes
 def test_right_replies_give_a_right_answer(shared_data, archive, domain, tasks):
     designs = Archive(shared_data / "archives" / f"{archive}.json").designs
     settings = Settings(domain=domain, data_filename=str(shared_data / "tasks" / tasks))
-    with open_stage(settings) as stage:
-        task = stage.domain.load()[0]
+    with open_harness(settings) as harness:
+        task = harness.domain.load()[0]
         right = task.targets[0] if domain == "drop" else task.targets
 
         def ask(request):
@@ -36,8 +36,10 @@ def test_right_replies_give_a_right_answer(shared_data, archive, domain, tasks):
             return json.dumps(reply), False
 
         generated = [design for design in designs if design.generation != "initial"]
-        outcomes = {design.label: stage.run(design.code, task.inputs, ask) for design in generated}
-        scores = {key: stage.domain.score(task, o.answer).value for key, o in outcomes.items()}
+        outcomes = {
+            design.label: harness.run(design.code, task.inputs, ask) for design in generated
+        }
+        scores = {key: harness.domain.score(task, o.answer).value for key, o in outcomes.items()}
     assert outcomes
     assert {label: outcome.fault for label, outcome in outcomes.items() if outcome.fault} == {}
     assert [label for label, score in scores.items() if score < 1] == []

@@ -4,24 +4,24 @@ import textwrap
 
 import pytest
 
+from adas.assembly.harness import open_harness
 from adas.evaluation.check import check, never_saw_task
-from adas.evaluation.stage import open_stage
 from adas.evaluation.standins import dry_run
-from adas.sandbox.watch import watch_empties
+from adas.runtime.watch import watch_empties
 from adas.settings import Settings
 from adas.store.seeds import load_design, seed_names
 
 
 @pytest.fixture(scope="module")
-def stage():
-    with open_stage(Settings()) as stage:
-        yield stage
+def harness():
+    with open_harness(Settings()) as harness:
+        yield harness
 
 
 @pytest.fixture(scope="module")
 def arc_stage():
-    with open_stage(Settings(domain="arc")) as stage:
-        yield stage
+    with open_harness(Settings(domain="arc")) as harness:
+        yield harness
 
 
 def design(body):
@@ -30,15 +30,15 @@ def design(body):
     return "def forward(self, taskInfo):\n" + textwrap.indent(f"{agent}\n{body}", "    ")
 
 
-def found(stage, body):
-    return [(finding.kind, finding.line) for finding in check(stage, design(body))]
+def found(harness, body):
+    return [(finding.kind, finding.line) for finding in check(harness, design(body))]
 
 
 @pytest.mark.parametrize("name", seed_names())
-def test_starting_designs_are_clean(stage, arc_stage, name):
-    stage, code = arc_stage if name.startswith("arc_") else stage, load_design(name).code
-    assert check(stage, code) == []
-    assert not dry_run(stage, code).fault
+def test_starting_designs_are_clean(harness, arc_stage, name):
+    harness, code = arc_stage if name.startswith("arc_") else harness, load_design(name).code
+    assert check(harness, code) == []
+    assert not dry_run(harness, code).fault
 
 
 @pytest.mark.parametrize(
@@ -54,18 +54,18 @@ def test_starting_designs_are_clean(stage, arc_stage, name):
     ],
 )
 @pytest.mark.parametrize("value", ['""', "None"])
-def test_an_empty_value_in_a_prompt(stage, use, value):
-    assert found(stage, f"info = {value}\nreturn agent({use})[0]") == [("empty", 4)]
+def test_an_empty_value_in_a_prompt(harness, use, value):
+    assert found(harness, f"info = {value}\nreturn agent({use})[0]") == [("empty", 4)]
 
 
-def test_a_prompt_built_too_early_is_blamed_where_it_was_built(stage):
+def test_a_prompt_built_too_early_is_blamed_where_it_was_built(harness):
     body = """info = ""
 prompt = f"Answer using this information: {info}."
 info = self.calculator("1 + 1")
 return agent([taskInfo], prompt)[0]"""
-    (finding,) = check(stage, design(body))
+    (finding,) = check(harness, design(body))
     assert (finding.kind, finding.line) == ("empty", 4) and "`info`" in finding.message
-    assert dry_run(stage, design(body)).steps[1].instruction == "Answer using this information: ."
+    assert dry_run(harness, design(body)).steps[1].instruction == "Answer using this information: ."
 
 
 @pytest.mark.parametrize(
@@ -93,12 +93,12 @@ return agent([taskInfo], prompt)[0]"""
         ('agent([taskInfo], "Go.")', [("crash", 0)]),
     ],
 )
-def test_findings_and_their_lines(stage, body, expected):
-    assert found(stage, body) == expected
+def test_findings_and_their_lines(harness, body, expected):
+    assert found(harness, body) == expected
 
 
-def test_code_without_forward(stage):
-    (finding,) = check(stage, "x = 1")
+def test_code_without_forward(harness):
+    (finding,) = check(harness, "x = 1")
     assert finding.kind == "crash" and "forward" in finding.message
 
 
@@ -126,9 +126,9 @@ return answer""",
 
 
 @pytest.mark.parametrize("body", SOUND)
-def test_sound_designs_are_left_alone(stage, body):
-    assert found(stage, body) == []
-    assert not never_saw_task(dry_run(stage, design(body)).steps)
+def test_sound_designs_are_left_alone(harness, body):
+    assert found(harness, body) == []
+    assert not never_saw_task(dry_run(harness, design(body)).steps)
 
 
 def test_the_task_may_arrive_through_a_domains_helpers(arc_stage):
@@ -136,7 +136,7 @@ def test_the_task_may_arrive_through_a_domains_helpers(arc_stage):
     assert not never_saw_task(steps)
 
 
-def test_stand_ins_fit_typed_fields_and_never_change(stage):
+def test_stand_ins_fit_typed_fields_and_never_change(harness):
     code = """
 from typing import Annotated, Literal
 from pydantic import BaseModel, Field
@@ -151,9 +151,9 @@ def forward(self, taskInfo):
               "pick": Literal["a", "b"], "note": str | None}
     return LLMAgentBase(fields, "Typed")([taskInfo], "Go.")
 """
-    outcome = dry_run(stage, code)
+    outcome = dry_run(harness, code)
     assert not outcome.fault
-    assert outcome == dry_run(stage, code)
+    assert outcome == dry_run(harness, code)
 
 
 def test_watching_leaves_other_code_as_it_was():
@@ -171,10 +171,10 @@ result = (empty + empty, items + [], f"n={n:>{n}}", "%d" % n, n % 2, "{0}{x}".fo
     assert watched["result"] == plain["result"]
 
 
-def test_the_flaw_in_the_top_published_design(stage, shared_data):
+def test_the_flaw_in_the_top_published_design(harness, shared_data):
     path = shared_data / "archives/coding_gpt4omini_results_run_archive_v0.5.json"
     (top,) = (entry for entry in json.loads(path.read_bytes()) if entry["generation"] == 4)
-    (finding,) = check(stage, top["code"])
+    (finding,) = check(harness, top["code"])
     assert "79" in top["fitness"]
     assert finding.kind == "second_hand" and "never saw the task" in finding.message
     assert "consensus_agent(" in top["code"].split("\n")[finding.line - 1]

@@ -7,8 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from adas.evaluation.statistics import interval, paired_difference, paper_fitness, rank_agreement
-from adas.records import Design
-from benchmarks.false_gains import claims
+from adas.legacy.archives import converted
+from simulation.false_gains import claims
 
 SCORE = st.floats(0, 1) | st.sampled_from([0.0, 0.5, 1.0])
 
@@ -52,7 +52,7 @@ def test_the_papers_sentence_reads_back_and_matches_a_published_one():
     form = r"95% Bootstrap Confidence Interval: \((\d+\.\d)%, (\d+\.\d)%\), Median: 30\.5%"
     ends = re.fullmatch(form, sentence).groups()
     assert list(map(float, ends)) == pytest.approx([22.7, 38.3], abs=1)
-    assert Design(code="", fitness=sentence).imported_score == 0.305
+    assert converted({"fitness": sentence})["imported"].score == 0.305
     assert paper_fitness(right(39, 128)[::-1]) == sentence
 
 

@@ -7,7 +7,7 @@ import re
 import pytest
 
 from adas.evaluation.verdict import payback
-from adas.records import Difference, Evaluation
+from adas.records.scores import Difference, Evaluation
 from adas.store.journal import Spend
 from tests.designs import DOUBLE, DOUBLER, SQUARER, forward, quick_search, sums
 

@@ -75,7 +75,7 @@ def test_files_are_out_of_reach(cell, tmp_path):
     installed = Path(psutil.__file__)
     for path in (secret, hidden_tests, installed, Path(__file__)):
         assert path.is_file()
-        fault = run(cell, f"return open({str(path)!r}).read()").fault
+        fault = run(cell, f"return open({str(path)!r}).read()").fault.message
         assert fault.startswith(("FileNotFoundError", "PermissionError"))
 
 
@@ -83,14 +83,14 @@ def test_packages_of_the_base_interpreter_are_out_of_reach(cell):
     path = next(isolation.HIDDEN.glob("pip/__init__.py"), None)
     if not path:
         pytest.skip("the base interpreter has no packages")
-    assert "Error" in run(cell, f"return open({str(path)!r}).read()").fault
+    assert "Error" in run(cell, f"return open({str(path)!r}).read()").fault.message
 
 
 def test_nothing_is_written_outside(cell, tmp_path):
     assert run(cell, f"return open({str(tmp_path / 'x')!r}, 'w').write('x')").fault
     assert not list(tmp_path.iterdir())
-    body = "import adas.sandbox.runtime as r\nreturn str(open(r.__file__, 'a'))"
-    assert run(cell, body).fault.startswith(("OSError", "PermissionError"))
+    body = "import adas.runtime.session as r\nreturn str(open(r.__file__, 'a'))"
+    assert run(cell, body).fault.message.startswith(("OSError", "PermissionError"))
 
 
 @pytest.mark.parametrize("kind", [socket.SOCK_STREAM, socket.SOCK_DGRAM])
@@ -137,13 +137,13 @@ def test_nothing_reaches_the_network(cell, kind):
     ],
 )
 def test_a_runaway_is_stopped_and_the_next_job_runs(cell, body, timeout, fault):
-    assert fault in run(cell, body, timeout).fault
+    assert fault in run(cell, body, timeout).fault.message
     assert run(cell, "return 1").answer == 1
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux limits address space")
 def test_memory_is_limited(cell):
-    assert "MemoryError" in run(cell, "return len(bytearray(3 * 2**30))").fault
+    assert "MemoryError" in run(cell, "return len(bytearray(3 * 2**30))").fault.message
 
 
 def test_a_loop_of_calls_stops_at_the_limit_whatever_it_catches(cell):
@@ -155,18 +155,18 @@ def test_a_loop_of_calls_stops_at_the_limit_whatever_it_catches(cell):
             except Exception:
                 pass
     """
-    assert "more than 5 model calls" in run(cell, body, asked=asked).fault
+    assert "more than 5 model calls" in run(cell, body, asked=asked).fault.message
     assert len(asked) == 5
 
 
 def test_the_parent_holds_the_call_limit_too(cell):
     asked = []
     body = """
-        from adas.sandbox.runtime import Session
+        from adas.runtime.session import Session
         Session.current.job["max_calls"] = 50
         return [LLMAgentBase(["answer"], "A")([taskInfo], "Go.")[0].content for _ in range(9)]
     """
-    assert "limit" in run(cell, body, asked=asked).fault
+    assert "limit" in run(cell, body, asked=asked).fault.message
     assert len(asked) == 5
 
 

@@ -3,7 +3,7 @@ import json
 
 import pytest
 
-from adas.records import Case, Task
+from adas.records.tasks import Case, Task
 from adas.search.leaks import leaks_answers
 from adas.store.archive import Archive
 from adas.store.seeds import load_design, seed_names

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from adas.records import Design
+from adas.records.designs import Design
 from adas.search.novelty import near_copy, overused
 from adas.store.archive import Archive
 from adas.store.seeds import load_design, seed_names

@@ -1,7 +1,8 @@
 import random
 from collections import Counter
 
-from adas.records import Design, Evaluation, Rubric
+from adas.records.designs import Design, Imported
+from adas.records.scores import Evaluation, Rubric
 from adas.search.parents import Plan, choose_plan
 
 ONE_CALL = "def forward(self, task):\n    return LLMAgentBase(['answer'], 'A')([task], 'Go.')[0]"
@@ -86,7 +87,10 @@ def test_a_flawless_lone_call_can_only_be_recast():
 
 
 def test_imported_scores_count_only_until_there_are_ours():
-    designs = [Design(label=str(n), code=ONE_CALL, fitness=f"score: {n} / 80") for n in range(30)]
+    designs = [
+        Design(label=str(n), code=ONE_CALL, imported=Imported(score=n / 80, is_marks=True))
+        for n in range(30)
+    ]
     assert parents(designs).most_common(1)[0][0] == "29"
     assert "0" not in parents(designs)
     assert changes(designs) == {"cross", "recast", "anew"}

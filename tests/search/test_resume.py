@@ -5,8 +5,8 @@ import threading
 
 import pytest
 
+from simulation.server import completion, error
 from tests.designs import DOUBLE, asking, quick_flags, quick_search
-from tests.server import completion, error
 
 PRICED = ("--prices", "m=100,100", "--max_tokens", 500)
 

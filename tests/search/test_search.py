@@ -6,9 +6,9 @@ import re
 import pytest
 
 from adas.evaluation.judge import ITEMS
+from simulation.server import completion, error
 from tests.conftest import KEY
 from tests.designs import DOUBLER, SQUARER, asking, forward, quick_search
-from tests.server import completion, error
 
 CLASSIC_SEEDS = (
     "cot self_consistency self_refine debate step_back quality_diversity role_assignment"

@@ -6,9 +6,9 @@ import threading
 import time
 from collections import Counter
 
+from simulation.server import Raw, completion, error
 from tests.designs import DOUBLE, DOUBLER, SQUARER, forward, quick_flags
 from tests.search.test_resume import essence
-from tests.server import Raw, completion, error
 
 KILLS = 20
 WORKERS = 4

@@ -7,23 +7,23 @@ from types import SimpleNamespace
 
 import pytest
 
-from adas.evaluation.stage import open_stage
+from adas.assembly.harness import open_harness
 from adas.settings import Settings
 from adas.store.seeds import load_design
 
 
 @pytest.fixture(scope="module")
-def stage(tmp_path_factory):
+def harness(tmp_path_factory):
     folder = tmp_path_factory.mktemp("documents")
     (folder / "alder.txt").write_text("Alder has 1200 residents.")
     (folder / "birch.txt").write_text("Birch has 345 residents.")
     (folder / "weather.txt").write_text("Osaka is sunny today.")
-    with open_stage(Settings(documents=str(folder))) as stage:
-        yield stage
+    with open_harness(Settings(documents=str(folder))) as harness:
+        yield harness
 
 
 @pytest.fixture
-def play(stage):
+def play(harness):
     """`agents` maps a name to a reply, a list of them (the last repeats) or a prompt's function."""
 
     def play(name, task, agents, **tools):
@@ -39,7 +39,9 @@ def play(stage):
             reply = reply(request.prompt) if callable(reply) else reply
             return reply if isinstance(reply, str) else json.dumps(reply), False
 
-        outcome = replace(stage, tools=stage.tools | tools).run(load_design(name).code, task, ask)
+        outcome = replace(harness, tools=harness.tools | tools).run(
+            load_design(name).code, task, ask
+        )
         assert not outcome.fault
         used = [step.name for step in outcome.steps if step.kind == "tool"]
         return SimpleNamespace(answer=outcome.answer, prompts=prompts, used=used, sizes=sizes)

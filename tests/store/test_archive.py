@@ -4,7 +4,7 @@ import json
 import pytest
 
 from adas.errors import AdasError, InputError
-from adas.records import Design
+from adas.records.designs import Design
 from adas.store.archive import Archive
 from adas.store.files import MAX_FILE_BYTES
 from adas.store.run import Run

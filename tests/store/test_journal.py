@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from adas.errors import AdasError, InputError
-from adas.records import Attempt
+from adas.records.designs import Attempt
 from adas.store.journal import Journal
 
 

@@ -10,8 +10,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from playwright.sync_api import expect, sync_playwright
 
-from adas.evaluation.stage import open_stage
-from adas.records import Call, Design, Evaluation, Rubric, Setup, Step, Trial, Verdict
+from adas.assembly.harness import open_harness
+from adas.records.base import Setup
+from adas.records.calls import Call
+from adas.records.designs import Design
+from adas.records.outcomes import Step
+from adas.records.scores import Evaluation, Rubric, Trial, Verdict
 from adas.settings import Settings
 from adas.store.run import Run
 from adas.views import report
@@ -38,9 +42,9 @@ def browser():
 
 
 @pytest.fixture(scope="module")
-def stage():
-    with open_stage(Settings()) as stage:
-        yield stage
+def harness():
+    with open_harness(Settings()) as harness:
+        yield harness
 
 
 @pytest.fixture
@@ -63,9 +67,9 @@ def visit(browser):
 
 
 @pytest.fixture
-def written(stage, tmp_path):
+def written(harness, tmp_path):
     def written(run):
-        write_report(run, stage, tmp_path / "report.html")
+        write_report(run, harness, tmp_path / "report.html")
         return tmp_path / "report.html"
 
     return written
@@ -300,8 +304,8 @@ def test_without_a_sandbox_only_recorded_diagrams_are_drawn(run, tmp_path, visit
     run.archive.append(scored(1, 0.5), scored(2, 0.25))
     record(run, run.designs[0], "Recorded")
     foreign = "seatbelt" if sys.platform == "linux" else "landlock"
-    with open_stage(Settings(sandbox=foreign)) as stage:
-        write_report(run, stage, tmp_path / "report.html")
+    with open_harness(Settings(sandbox=foreign)) as harness:
+        write_report(run, harness, tmp_path / "report.html")
     page = visit(tmp_path / "report.html", "design=1&against=2")
     expect(page.locator(".pair figcaption")).to_contain_text(["Recorded", "No diagram here"])
 

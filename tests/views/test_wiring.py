@@ -6,8 +6,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from adas.evaluation.stage import open_stage
-from adas.records import Design, Step, Trial
+from adas.assembly.harness import open_harness
+from adas.records.designs import Design
+from adas.records.outcomes import Step
+from adas.records.scores import Trial
 from adas.settings import Settings
 from adas.store.run import Run
 from adas.views.report.graphs import draw_wiring
@@ -25,13 +27,13 @@ REVIEWED = """
 
 
 @pytest.fixture(scope="module")
-def stage():
-    with open_stage(Settings()) as stage:
-        yield stage
+def harness():
+    with open_harness(Settings()) as harness:
+        yield harness
 
 
 @pytest.fixture
-def wire(stage):
+def wire(harness):
     """The wiring of a body of `forward`, really run."""
 
     def ask(request):
@@ -40,7 +42,7 @@ def wire(stage):
 
     def wire(body):
         code = "def forward(self, task):\n" + textwrap.indent(textwrap.dedent(body), "    ")
-        return Wiring.of(stage.run(code, "Add 2 and 2.", ask, lambda use: "four").steps, code)
+        return Wiring.of(harness.run(code, "Add 2 and 2.", ask, lambda use: "four").steps, code)
 
     return wire
 
@@ -160,12 +162,12 @@ def test_a_recorded_trial_is_used_and_a_finished_one_preferred(tmp_path):
         figures = {"repeat": 0, "score": 0, "calls": 1, "tokens": 0, "cost_usd": None}
         outcome = {"steps": steps, "fault": fault, "feedback": ""}
         run.journal.add(Trial(scope=design.scope, key=key, task=key, **figures, **outcome))
-    assert wiring_of(run, design, stage=None).agents == ["Finished"]
+    assert wiring_of(run, design, harness=None).agents == ["Finished"]
 
 
-def test_published_designs_on_stand_in_replies(shared_data, stage):
+def test_published_designs_on_stand_in_replies(shared_data, harness):
     run = Run(shared_data / "archives" / "coding_gpt4o_results_run_archive.json")
-    wirings = {number: wiring_of(run, run.find(number), stage) for number in (8, 12, 30)}
+    wirings = {number: wiring_of(run, run.find(number), harness) for number in (8, 12, 30)}
     assert wirings[8].summary == "4 experts; 4 revisions; a final decision"
     assert wirings[12].summary == "4 experts; 16 reviews; 4 revisions; a final decision"
     assert wirings[30].summary == "4 experts; 3 rounds of review and revision; a final decision"

@@ -10,8 +10,8 @@ from adas.domains.base import CLASSIC_SEEDS, Domain, Services
 from adas.domains.coding.hidden_tests import Check, run_cases, run_pytest
 from adas.domains.task_files import read_tasks
 from adas.projects import read_project
-from adas.records import Score, Task
-from adas.settings import Settings, is_local
+from adas.records.tasks import Score, Task
+from adas.settings import Settings
 from adas.templates import render
 
 SUITE = Path(__file__).parent / "suite"
@@ -37,7 +37,7 @@ class Coding(Domain):
 
     def __init__(self, settings: Settings, services: Services):
         super().__init__(settings, services)
-        self.small_model = is_local(settings.agent_model)
+        self.small_model = services.small_agents
         self.description = render("domains/coding")
         answer: dict[str, Any] = {"description": render("domains/coding_answer")}
         if self.small_model:  # it can't keep to a format that the schema doesn't enforce

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from adas.errors import InputError
-from adas.records import Case, Task
+from adas.records.tasks import Case, Task
 from adas.sandbox.program import Program, Result, Runner
 from adas.templates import clip
 

@@ -10,10 +10,10 @@ from dataclasses import asdict
 from pathlib import Path
 
 from adas.evaluation import phrases
-from adas.evaluation.stage import Stage
+from adas.evaluation.harness import Harness
 from adas.evaluation.trials import SINGLE_TASK, seed_for
-from adas.records import Design
-from adas.settings import OPENAI_URL
+from adas.records.designs import Design
+from adas.settings.models import OPENAI_URL
 from adas.views.export.bundle import bundle
 from adas.views.terminal import safe
 
@@ -47,13 +47,13 @@ if __name__ == "__main__":
 """
 
 
-def export(design: Design, stage: Stage) -> str:
-    settings = stage.settings
-    job = asdict(stage.job(design.code, "", seed_for(settings, SINGLE_TASK, 0)))
+def export(design: Design, harness: Harness) -> str:
+    settings = harness.settings
+    job = asdict(harness.job(design.code, "", seed_for(settings, SINGLE_TASK, 0)))
     job["helpers"] = re.sub(r"(?m)^from adas\..*\n", "", job["helpers"])
     code = job.pop("code") + job["helpers"]
     uses_any = re.search(r"self\.tools\b|attr\(self", code)
-    tools = {name: tool for name, tool in stage.tools.items() if uses_any or name in code}
+    tools = {name: tool for name, tool in harness.tools.items() if uses_any or name in code}
     job["tools"] = {name: job["tools"][name] for name in tools}
 
     owners = {

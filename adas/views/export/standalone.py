@@ -12,8 +12,8 @@ from typing import Any
 import openai
 
 from adas.errors import AdasError
-from adas.llm.dialect import Dialect
-from adas.sandbox.runtime import DESIGN_FILE, CallLimit, Session
+from adas.models.dialect import Dialect
+from adas.runtime.session import DESIGN_FILE, CallLimit, Session
 from adas.tools.calling import call_tool
 
 

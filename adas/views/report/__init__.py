@@ -11,10 +11,12 @@ import jinja2
 from markupsafe import Markup
 
 from adas.evaluation import phrases
-from adas.evaluation.stage import Stage
-from adas.records import RUBRIC_TOTAL, Design
+from adas.evaluation.harness import Harness
+from adas.records.designs import Design
+from adas.records.scores import RUBRIC_TOTAL
 from adas.store.files import write_atomically
-from adas.store.run import Run, ranked
+from adas.store.ranking import ranked
+from adas.store.run import Run
 from adas.templates import clip
 from adas.views.report import wording
 from adas.views.report.charts import charts_of
@@ -27,12 +29,12 @@ PAGE = Path(__file__).parent / "page"
 DETAIL_BYTES = 12_000_000
 
 
-def write_report(run: Run, stage: Stage, out: Path) -> None:
+def write_report(run: Run, harness: Harness, out: Path) -> None:
     order = ranked(run.designs)
     ranks = {design.label: rank for rank, design in enumerate(order, 1)}
     order += [design for design in run.designs if design.label not in ranks]
     environment = _environment(run)
-    wanted = details_of(run, order, stage)
+    wanted = details_of(run, order, harness)
     pages = _design_pages(wanted, environment)
     details = {detail.design.label: detail for detail in wanted[: len(pages)]}
     link = partial(wording.link, shown=details)
@@ -42,7 +44,7 @@ def write_report(run: Run, stage: Stage, out: Path) -> None:
         order=order,
         ranks=ranks,
         winner=details[order[0].label] if ranks else None,
-        command=_command(run, order[0], stage) if ranks else "",
+        command=_command(run, order[0], harness) if ranks else "",
         details=details,
         pages=pages,
         link=link,
@@ -85,9 +87,9 @@ def _environment(run: Run) -> jinja2.Environment:
     return environment
 
 
-def _command(run: Run, winner: Design, stage: Stage) -> str:
+def _command(run: Run, winner: Design, harness: Harness) -> str:
     command = shlex.join(["adas", "run", winner.label, "--archive", run.path.name])
-    return f'{command} --task "..."' + (" --out app/" if builds_projects(winner, stage) else "")
+    return f'{command} --task "..."' + (" --out app/" if builds_projects(winner, harness) else "")
 
 
 def _policy(style: str, script: str) -> str:

@@ -9,7 +9,8 @@ import leather
 from markupsafe import Markup
 
 from adas.evaluation.phrases import count
-from adas.records import RUBRIC_TOTAL, Design, Evaluation
+from adas.records.designs import Design
+from adas.records.scores import RUBRIC_TOTAL, Evaluation
 from adas.views.report import wording
 
 Link = Callable[[Design], str]
@@ -133,9 +134,9 @@ def _imported_charts(designs: Sequence[Design], link: Link) -> Iterator[Chart]:
     caption = "From another tool, without split or size. Generation 0 is the starting designs."
     for marked, axis, scale in ((True, MARKS, RUBRIC_TOTAL), (False, SCORE, 100)):
         points = [
-            Point(d, d.number, scale * (d.imported_score or 0), _ends(d))
+            Point(d, d.number, scale * d.imported.score, _ends(d))
             for d in designs
-            if wording.is_imported(d) and wording.is_marked(d) == marked
+            if d.imported and not d.evaluation and d.imported.is_marks == marked
         ]
         title = "Imported score by generation"
         yield Chart(title, caption, points, GENERATION, axis, link, "best so far")
@@ -144,7 +145,7 @@ def _imported_charts(designs: Sequence[Design], link: Link) -> Iterator[Chart]:
 def _ends(source: Evaluation | Design) -> tuple[float, float] | None:
     """An interval in per cent."""
     if isinstance(source, Design):
-        low, high = wording.imported_interval(source) or (None, None)
+        low, high = (source.imported and source.imported.interval) or (None, None)
     else:
         low, high = source.low, source.high
     return None if low is None or high is None else (100 * low, 100 * high)

@@ -6,14 +6,15 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from adas.errors import AdasError
-from adas.evaluation.stage import Stage
+from adas.evaluation.harness import Harness
 from adas.evaluation.standins import dry_run
 from adas.projects import read_project
-from adas.records import Design, Outcome, Split, Trial
+from adas.records.designs import Design
+from adas.records.outcomes import Outcome
+from adas.records.scores import Split, Trial
 from adas.store.run import Run
 from adas.templates import clip
 from adas.views.report.timeline import Timeline, timeline_of
-from adas.views.report.wording import is_marked
 from adas.views.wiring import Wiring, fullest, wiring_changes
 
 MOST_DESIGNS = 320
@@ -45,7 +46,7 @@ class Detail:
     changes: list[str] | None = None  # in wiring, since the first parent
 
 
-def details_of(run: Run, order: Sequence[Design], stage: Stage) -> list[Detail]:
+def details_of(run: Run, order: Sequence[Design], harness: Harness) -> list[Detail]:
     """For as many of the first designs as the bounds allow."""
     tasks, settings = run.tasks, run.settings
     trials_each = len(tasks.valid) * settings.n_repeat if tasks and settings else 1
@@ -54,8 +55,8 @@ def details_of(run: Run, order: Sequence[Design], stage: Stage) -> list[Detail]:
     details: list[Detail] = []
     for design in designs:
         room = FILE_CHARACTERS // len(designs) if details else WINNER_FILE_CHARACTERS
-        details.append(_recorded(run, design, held_out, room * builds_projects(design, stage)))
-    _dry_run([detail for detail in details if not detail.wiring][:MOST_DRY_RUNS], stage)
+        details.append(_recorded(run, design, held_out, room * builds_projects(design, harness)))
+    _dry_run([detail for detail in details if not detail.wiring][:MOST_DRY_RUNS], harness)
     wirings = {detail.design.label: detail.wiring for detail in details}
     for detail in details:
         before = wirings.get(detail.design.parents[0]) if detail.design.parents else None
@@ -64,11 +65,11 @@ def details_of(run: Run, order: Sequence[Design], stage: Stage) -> list[Detail]:
     return details
 
 
-def builds_projects(design: Design, stage: Stage) -> bool:
+def builds_projects(design: Design, harness: Harness) -> bool:
     """An imported archive names no domain, but only projects were ever marked by a judge."""
     if not design.evaluation:
-        return is_marked(design)
-    return stage.domain.builds_projects or design.evaluation.rubric is not None
+        return bool(design.imported and design.imported.is_marks)
+    return harness.domain.builds_projects or design.evaluation.rubric is not None
 
 
 def _recorded(run: Run, design: Design, held_out: set[str], room: int) -> Detail:
@@ -83,7 +84,7 @@ def _recorded(run: Run, design: Design, held_out: set[str], room: int) -> Detail
     if trial := fullest(trials):
         detail.wiring = Wiring.of(trial.steps, design.code)
         detail.timeline = timeline_of(run.journal, trial, detail.wiring)
-        detail.task, detail.fault = trial.task, trial.fault
+        detail.task, detail.fault = trial.task, str(trial.fault or "")
     return detail
 
 
@@ -112,12 +113,12 @@ def _projects(trials: Sequence[Trial], room: int) -> dict[str, dict[str, str]]:
     return projects
 
 
-def _dry_run(details: Sequence[Detail], stage: Stage) -> None:
+def _dry_run(details: Sequence[Detail], harness: Harness) -> None:
     def outcome_of(detail: Detail) -> Outcome:
-        return dry_run(stage, detail.design.code)
+        return dry_run(harness, detail.design.code)
 
     # Where no isolation works, the report goes without these diagrams.
     with ThreadPoolExecutor(4) as pool, suppress(AdasError):
         for detail, outcome in zip(details, pool.map(outcome_of, details), strict=True):
             detail.wiring = Wiring.of(outcome.steps, detail.design.code)
-            detail.fault = outcome.fault
+            detail.fault = str(outcome.fault or "")

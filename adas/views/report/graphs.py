@@ -11,7 +11,7 @@ from typing import Any
 from pygraphviz import AGraph
 from rich.cells import cell_len
 
-from adas.records import Design
+from adas.records.designs import Design
 from adas.views.folding import TASK
 from adas.views.naming import tidy
 from adas.views.report import wording

@@ -2,7 +2,9 @@
 
 from dataclasses import dataclass
 
-from adas.records import Call, ToolCall, Trial
+from adas.records.calls import Call
+from adas.records.outcomes import ToolCall
+from adas.records.scores import Trial
 from adas.store.journal import Journal
 from adas.views.folding import Node
 from adas.views.wiring import Wiring

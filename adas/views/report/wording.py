@@ -1,11 +1,11 @@
 """Scores and names in the pieces that the page lays out."""
 
-import re
 from collections.abc import Container
 from urllib.parse import quote
 
 from adas.evaluation.phrases import count, sample
-from adas.records import RUBRIC_TOTAL, Design, Evaluation, Rubric
+from adas.records.designs import Design
+from adas.records.scores import RUBRIC_TOTAL, Evaluation, Rubric
 from adas.views.naming import tidy
 
 
@@ -43,33 +43,18 @@ def interval(low: float, high: float) -> str:
 
 
 def is_imported(design: Design) -> bool:
-    return not design.evaluation and design.imported_score is not None
-
-
-def is_marked(design: Design) -> bool:
-    """Whether an imported score is a judge's marks, and not a share of tasks."""
-    return "/" in (design.fitness or "")
-
-
-def imported_interval(design: Design) -> tuple[float, float] | None:
-    ends = re.search(r"\((\d+(?:\.\d+)?)%, (\d+(?:\.\d+)?)%\)", design.fitness or "")
-    return (float(ends[1]) / 100, float(ends[2]) / 100) if ends else None
-
-
-def imported(design: Design) -> str:
-    share = design.imported_score or 0
-    return marks(share * RUBRIC_TOTAL) if is_marked(design) else f"{share:.1%}"
+    return not design.evaluation and design.imported is not None
 
 
 def imported_basis(design: Design) -> str:
-    ends = imported_interval(design)
+    ends = design.imported and design.imported.interval
     return f"{interval(*ends)}, imported" if ends else "imported"
 
 
 def headline(design: Design) -> str:
     """The one figure that stands for a design."""
     if not (evaluation := design.evaluation):
-        return f"{imported(design)} imported" if is_imported(design) else "not scored"
+        return f"{design.imported} imported" if is_imported(design) else "not scored"
     if evaluation.score is None and evaluation.rubric:
         return marks(evaluation.rubric.total)
     return score(evaluation)

@@ -1,0 +1,29 @@
+"""What all records have in common."""
+
+import hashlib
+import json
+
+from pydantic import BaseModel, ConfigDict
+
+from adas.settings import Settings
+
+
+def digest(*parts: object) -> str:
+    """A short name for JSON values that is the same in every process."""
+    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:12]
+
+
+class Record(BaseModel):
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False, defer_build=True)
+
+
+class Line(Record):
+    """A line of the journal. A later line replaces one of the same kind, scope and key."""
+
+    scope: str = ""
+    key: str = ""
+
+
+class Setup(Line):
+    settings: Settings
+    owner: str = ""  # a digest of the key and the machine, to tell a run that came from elsewhere

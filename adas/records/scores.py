@@ -1,0 +1,95 @@
+"""Scored trials, and what they add up to."""
+
+from typing import Literal
+
+from adas.records.base import Line, Record
+from adas.records.outcomes import Outcome
+
+Split = Literal["train", "valid", "test", "all"]
+RUBRIC_TOTAL = 80
+
+
+class Trial(Line, Outcome):
+    """A design on one task. Cost and tokens count accepted replies, not those asked for again."""
+
+    task: str
+    repeat: int
+    score: float | None
+    feedback: str
+    kind: str = ""
+    cases: dict[str, float] = {}
+    cut_off_at: int = 0  # --max_tokens at the time, if it ended the trial
+    calls: int
+    tokens: int
+    cost_usd: float | None
+
+    @property
+    def call_scope(self) -> str:
+        return f"{self.scope}/{self.key}"
+
+
+class Rubric(Record):
+    """The judge's samples combined: each item's mean mark, its range and one reason."""
+
+    total: float
+    totals: list[int]
+    marks: dict[str, float]
+    spread: dict[str, int]
+    reasons: dict[str, str]
+    model: str
+
+
+class Evaluation(Record):
+    """A design's trials on one split. Cost, tokens and calls are means for one task."""
+
+    domain: str
+    split: Split
+    agent_model: str
+    score: float | None
+    low: float | None
+    high: float | None
+    n: int  # tasks
+    trials: int = 0
+    task_scores: dict[str, float | None]
+    cost_usd: float | None
+    tokens: float
+    calls: float
+    faults: int = 0
+    cut_off: int = 0
+    without_files: int = 0
+    partial: bool = False
+    leaks_answers: bool = False
+    rubric: Rubric | None = None
+
+    @property
+    def expense(self) -> float:
+        """Dollars, or tokens where the model is free or has no known price."""
+        return self.cost_usd or self.tokens
+
+    @property
+    def rank(self) -> tuple[float, ...]:
+        """Sorts better designs last: by tests, then by the rubric, then by lower cost."""
+        trusted = not (self.partial or self.leaks_answers)
+        # Without tests, a design that built something still beats one that didn't.
+        failures = self.faults + self.cut_off + self.without_files
+        result = -failures if self.score is None else round(self.score, 9)
+        return trusted, result, self.rubric.total if self.rubric else 0, -self.expense
+
+
+class Difference(Record):
+    """The winner's score less a rival's, paired by task."""
+
+    mean: float
+    low: float
+    high: float
+    finding: Literal["gain", "loss", "none"]
+
+
+class Verdict(Line):
+    """The held-out comparison. Contenders are `winner`, `starting` and `control`."""
+
+    winner: str  # a label
+    names: dict[str, str]
+    evaluations: dict[str, Evaluation]
+    differences: dict[str, Difference]
+    sentences: list[str]  # the same in plain words, the conclusion first

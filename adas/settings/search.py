@@ -1,0 +1,18 @@
+"""How the search proposes designs."""
+
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+
+class SearchSettings(BaseModel):
+    n_generation: int = Field(30, ge=0, le=100_000, description="the total to reach")
+    seeds: list[str] = Field([], description="a new archive's starting designs, comma-separated")
+    strategy: Literal["evolve", "classic", "independent"] = Field(
+        "evolve", description="what the meta agent is shown"
+    )
+    parallel: int = Field(4, ge=1, le=64, description="generations in flight")
+    debug_max: int = Field(3, ge=0, description="repairs of a design that fails its smoke run")
+    blueprint: bool = Field(
+        False, description="have the meta agent fill in a blueprint, not write code (on for local)"
+    )

@@ -1,0 +1,1 @@
+"""Stand-ins for models and tasks, which tests and benchmarks share. The product uses none."""

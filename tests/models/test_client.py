@@ -1,0 +1,302 @@
+"""The client against a loopback server that misbehaves as real ones do."""
+
+import json
+import socket
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from pydantic import BaseModel
+
+from adas.errors import BadReply, BudgetReached, CutOff, InputError, PromptTooLong, ServiceError
+from adas.models.budget import price_of
+from adas.models.client import Client, Request
+from adas.records.calls import Call
+from adas.settings import Settings
+from adas.settings.models import DEFAULT_MODEL
+from adas.store.journal import Journal
+from simulation.server import Raw, completion, error
+from tests.conftest import KEY
+
+GOOD = '{"answer": "yes"}'
+
+
+class Answer(BaseModel):
+    answer: str
+
+
+@pytest.fixture
+def connect(server, tmp_path):
+    server.agent = lambda request: GOOD
+
+    def make(**given):
+        settings = Settings(**{"base_url": server.url, **given})
+        return Client(settings, Journal(tmp_path / "j.jsonl"), KEY, {"agent": "prod-1"})
+
+    return make
+
+
+def ask(client, step=0):
+    return client.ask("agent", "s", step, [{"role": "user", "content": "Hi"}], Answer, 0.5).answer
+
+
+@pytest.mark.parametrize(
+    "failures",
+    [
+        [error(429, "slow down", {"Retry-After": "0.3"})],
+        [error(429, "slow down", {"Retry-After": "Wed, 21 Oct 2015 07:28:00 GMT"})],
+        [error(500, "oops")] * 5,
+        [Raw(drop=True)],
+        [Raw(trickle=True)],
+        [Raw(502, "<html>Bad gateway</html>")],
+        [Raw(503, ["a", "list"])],
+        [Raw(408)],
+        [Raw(body="not JSON")],
+        [Raw(body="[" * 100_000)],
+        [Raw(body=[1])],
+        [Raw(body={"choices": []})],
+        [Raw(body={"error": {"message": "upstream failed"}})],
+        [completion(None)],
+        [completion('{"answer": "y', "error")],
+        [error(500, "Context size has been exceeded.")],
+        [completion("x" * 5_000_000)],
+    ],
+    ids=lambda failures: repr(failures[0])[:50],
+)
+def test_a_hiccup_is_waited_out_and_mentioned(connect, server, caplog, monkeypatch, failures):
+    monkeypatch.setattr("adas.models.retry.LONGEST_WAIT", 0.05)
+    server.first(*failures)
+    assert ask(connect(call_timeout=2)) == "yes"
+    assert len(server.requests) == len(failures) + 1
+    assert "Waiting" in caplog.text
+
+
+def test_retry_after_is_never_shortened(connect, server, monkeypatch):
+    client, waits = connect(), []
+    monkeypatch.setattr(client.retrier._halted, "wait", waits.append)
+    server.first(error(429, "slow down", {"Retry-After": "20"}))
+    ask(client)
+    assert 20 <= waits[0] < 21
+
+
+def test_patience_runs_out_and_every_call_stops(connect, server):
+    server.before = lambda request: error(500, "down for repairs")
+    client = connect(patience=0.5)
+    with pytest.raises(ServiceError, match=r"down for repairs.*--patience"):
+        ask(client)
+    sent = len(server.requests)
+    with pytest.raises(ServiceError):
+        ask(client, step=1)
+    assert len(server.requests) == sent
+
+
+def test_a_server_that_is_not_there_is_named(connect):
+    with socket.socket() as ours:
+        ours.bind(("127.0.0.1", 0))  # held, but not listening
+        url = f"http://127.0.0.1:{ours.getsockname()[1]}/v1"
+        with pytest.raises(ServiceError, match=url):
+            ask(connect(base_url=url, patience=0))
+
+
+@pytest.mark.parametrize(
+    "refusal",
+    [
+        error(401, f"the reason, {KEY}"),
+        error(402, "the reason"),
+        error(403, "the reason"),
+        error(404, "the reason", code="model_not_found"),
+        error(400, "the reason"),
+        error(429, "the reason", type="insufficient_quota", code="credit_balance_exhausted"),
+        Raw(401, "<p>the reason</p>"),
+        Raw(200, {"error": {"message": "the reason", "code": 402}}),
+    ],
+)
+def test_a_lasting_refusal_stops_at_once_with_its_reason(connect, server, refusal):
+    server.before = lambda request: refusal
+    with pytest.raises(ServiceError, match="the reason") as caught:
+        ask(connect())
+    assert KEY not in str(caught.value)
+    assert len(server.requests) == 1
+
+
+def test_it_adapts_to_a_reasoning_model_and_remembers(connect, server, caplog):
+    def picky(request):
+        for name in ("max_tokens", "temperature"):
+            if name in request.body:
+                return error(400, "Unsupported parameter.", param=name)
+        return None
+
+    server.before, client = picky, connect()
+    assert [ask(client, step) for step in range(2)] == ["yes"] * 2
+    assert len(server.requests) == 4
+    assert server.requests[-1].body["max_completion_tokens"] == 16384
+    assert caplog.text.count("temperature") == 1
+
+
+def test_it_lowers_a_token_cap_that_is_too_large(connect, server):
+    refusal = error(400, "max_tokens is too large: this model supports at most 4096")
+    server.before = lambda request: refusal if request.body["max_tokens"] > 4096 else None
+    assert ask(connect()) == "yes"
+
+
+@pytest.mark.parametrize("status", [400, 500])
+def test_it_steps_down_the_response_format(connect, server, status):
+    refusal = error(status, "response_format is unavailable")
+    server.before = lambda request: refusal if "response_format" in request.body else None
+    client = connect()
+    assert [ask(client, step) for step in range(2)] == ["yes"] * 2
+    formats = [r.body.get("response_format", {}).get("type") for r in server.requests]
+    assert formats == ["json_schema", "json_object", None, None]
+
+
+def test_a_server_that_needs_a_strict_schema_gets_strings(connect, server):
+    server.first(error(400, "response_format.json_schema.strict: Input should be True"))
+    shape = {"type": "object", "properties": {"any": {}, "n": {"type": "integer"}}}
+    connect().complete(Request("agent", "s", 0, 0, [{"role": "user", "content": "Hi"}], shape, 0))
+    schema = server.requests[-1].schema
+    assert [part["type"] for part in schema["properties"].values()] == ["string", "integer"]
+    assert (schema["required"], schema["additionalProperties"]) == (["any", "n"], False)
+
+
+@pytest.mark.parametrize(
+    "refusal",
+    [
+        error(400, "too long", code="context_length_exceeded"),
+        error(400, "too long", type="exceed_context_size_error"),
+        error(400, "This model's maximum context length is 8192 tokens"),
+        error(429, "Request too large for prod-1 on tokens per min"),
+        Raw(413),
+    ],
+)
+def test_a_long_prompt_is_told_apart_and_stops_nothing_else(connect, server, refusal):
+    server.before, client = lambda request: refusal, connect()
+    with pytest.raises(PromptTooLong):
+        ask(client)
+    server.before = lambda request: None
+    assert ask(client) == "yes"
+    assert server.requests[-1].body["max_tokens"] == 16384
+
+
+def test_a_context_limit_that_counts_the_cap_gets_a_smaller_one(connect, server):
+    def counting(request):
+        cap = request.body["max_tokens"]
+        message = f"maximum context length is 6000 tokens; you asked {cap} in the completion"
+        return error(400, message) if cap > 6000 else None
+
+    server.before = counting
+    assert ask(connect()) == "yes"
+
+
+@pytest.mark.parametrize(
+    "bad", ['{"answer": "cut o', '{"other": 1}', '{"answer": null}', "Sorry.", '{"answer": NaN}']
+)
+def test_an_unusable_reply_is_asked_for_again(connect, server, bad):
+    server.first(bad, bad, bad)
+    assert ask(connect()) == "yes"
+    assert ["could not be used" in r.last for r in server.requests] == [False, False, False, True]
+
+
+def test_content_may_be_a_list_of_parts_and_usage_may_be_missing(connect, server):
+    message = {"content": [{"type": "thinking", "thinking": "hm"}, {"type": "text", "text": GOOD}]}
+    server.first(Raw(body={"choices": [{"message": message}]}))
+    client = connect(prices={"prod-1": (1, 1)})
+    assert ask(client) == "yes"
+    assert client.journal.total.cost_usd > 0
+
+
+def test_thinking_that_uses_the_whole_cap_is_cut_off_and_billed(connect, server):
+    server.before = lambda request: completion("", "length", usage=(10, 1000))
+    client = connect(prices={"prod-1": (0, 1000)})
+    with pytest.raises(CutOff, match="--max_tokens"):
+        ask(client)
+    assert client.journal.total.cost_usd == len(server.requests) == 3
+
+
+def test_a_prompt_that_leaves_no_room_for_the_reply_is_too_long(connect, server, caplog):
+    server.before = lambda request: completion("{", "length", usage=(2047, 1))
+    with pytest.raises(PromptTooLong, match="too little of its context"):
+        ask(connect())
+    assert "--max_tokens" not in caplog.text
+
+
+def test_a_filtered_prompt_fails_alone(connect, server):
+    server.before = lambda request: error(400, "flagged", code="content_filter")
+    client = connect()
+    with pytest.raises(BadReply):
+        ask(client)
+    server.before = lambda request: None
+    assert ask(client, step=1) == "yes"
+
+
+def test_a_call_is_paid_for_once_and_samples_stay_apart(connect, server):
+    server.first(completion(None))
+    server.agent = lambda request: json.dumps({"answer": str(len(server.requests))})
+    first = [ask(connect(), step) for step in range(3)]
+    assert first == ["2", "3", "4"] == [ask(connect(), step) for step in range(3)]
+    assert len(connect().journal.all(Call, "s")) == len(server.requests) == 4
+
+
+def test_calls_in_flight_back_off_under_429s_and_recover(connect, server, monkeypatch):
+    monkeypatch.setattr("adas.models.retry.LONGEST_WAIT", 0.02)
+    client, limits = connect(max_workers=16), []
+
+    def crowded(request):
+        limits.append(client.gate.limit)
+        return error(429, "slow down") if server.in_flight > 3 else None
+
+    server.latency, server.before = 0.02, crowded
+    with ThreadPoolExecutor(32) as pool:
+        assert set(pool.map(lambda step: ask(client, step), range(60))) == {"yes"}
+        assert min(limits) <= 4
+        server.before = lambda request: None
+        list(pool.map(lambda step: ask(client, step), range(60, 160)))
+    assert client.gate.limit == 16
+    assert server.most_in_flight <= 16
+
+
+def test_calls_in_flight_never_overshoot_the_budget(connect, server):
+    server.latency, server.agent = 0.02, lambda request: completion(GOOD, usage=(0, 50))
+    options = {"prices": {"prod-1": (0, 10_000)}, "max_tokens": 100}  # reserves $1, costs $0.50
+    client = connect(budget_usd=10, **options)
+    with ThreadPoolExecutor(40) as pool:
+        futures = [pool.submit(ask, client, step) for step in range(40)]
+    assert {type(future.exception()) for future in futures} == {type(None), BudgetReached}
+    assert client.journal.total.cost_usd == 9.5  # so it waited for each reservation to settle
+    with pytest.raises(BudgetReached, match="--budget_usd"):
+        ask(connect(budget_usd=10, **options), step=99)
+    assert ask(connect(budget_usd=11, **options), step=99) == "yes"
+
+
+def test_a_call_in_flight_is_kept_when_another_stops_the_run(connect, server):
+    client, arrived, stopped = connect(), threading.Event(), threading.Event()
+    server.agent = lambda request: (arrived.set(), stopped.wait(20), GOOD)[-1]
+    with ThreadPoolExecutor() as pool:
+        slow = pool.submit(ask, client)
+        arrived.wait(20)
+        server.first(error(401, "revoked"))
+        with pytest.raises(ServiceError):
+            ask(client, step=1)
+        stopped.set()
+    assert (slow.result(), client.journal.total.calls) == ("yes", 1)
+
+
+def test_an_unknown_price_is_never_zero_and_refuses_a_cap(connect):
+    client = connect()
+    ask(client)
+    assert client.journal.total.cost_usd is None
+    with pytest.raises(InputError, match="--prices prod-1=IN,OUT"):
+        connect(budget_usd=5)
+
+
+def test_calls_made_before_a_price_was_given_count_against_a_cap(connect, server):
+    server.agent = lambda request: completion(GOOD, usage=(0, 1_000_000))
+    ask(connect())
+    with pytest.raises(BudgetReached):
+        ask(connect(prices={"prod-1": (0, 5)}, budget_usd=5), step=1)
+
+
+def test_prices_go_by_address(server):
+    assert price_of("gpt-4o", Settings()).of(2_000_000, 1_000_000, 1_000_000) == 2.5 + 1.25 + 10
+    assert price_of(DEFAULT_MODEL, Settings()).output > 0
+    assert price_of("gpt-4o", Settings(base_url=server.url)) is None
+    assert price_of("gpt-4o", Settings(prices={"gpt-4o": (1, 2)})).output == 2
