@@ -2,6 +2,9 @@ import json
 import os
 import subprocess
 import sys
+import tempfile
+import threading
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -20,8 +23,8 @@ settings.load_profile("seeded")
 @pytest.fixture(autouse=True)
 def _own_environment(monkeypatch, tmp_path_factory):
     """No test may reach the developer's own server, key or cache."""
-    monkeypatch.delenv("OPENAI_API_KEY", raising=False)
-    monkeypatch.delenv("OPENAI_BASE_URL", raising=False)
+    for name in ("OPENAI_API_KEY", "OPENAI_BASE_URL", "OPENAI_API_BASE"):
+        monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv(
         "HF_HOME", os.environ.get("HF_HOME", str(Path.home() / ".cache/huggingface"))
     )
@@ -48,6 +51,13 @@ def server():
         yield running
 
 
+@cache
+def launcher(thread):
+    """Each runs one command at a time, and ends when this process does."""
+    command = [sys.executable, "-P", str(ROOT / "tests/launcher.py")]
+    return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
+
+
 class Cli:
     """Runs the real command in a folder of its own, against the scripted server."""
 
@@ -55,16 +65,33 @@ class Cli:
         self.folder = folder
         self.env = {"OPENAI_BASE_URL": server.url, "OPENAI_API_KEY": KEY}
 
-    def __call__(self, *words, status=0, stdin=""):
-        """Pass status=None to accept any."""
-        process = self.start(*words)
-        try:
-            stdout, stderr = process.communicate(stdin, timeout=1500)
-        finally:
-            process.kill()
-        assert "Traceback (most recent" not in stderr, stderr
-        assert status in (None, process.returncode), f"status {process.returncode}: {stderr}"
-        return subprocess.CompletedProcess(words, process.returncode, stdout, stderr)
+    def __call__(self, *words, status=0, stdin="", fresh=False):
+        """Pass status=None to accept any, and fresh=True for a Python that starts from nothing."""
+        result = (self._started if fresh else self._forked)(list(map(str, words)), stdin)
+        assert "Traceback (most recent" not in result.stderr, result.stderr
+        assert status in (None, result.returncode), f"status {result.returncode}: {result.stderr}"
+        return result
+
+    def _started(self, words, stdin):
+        with self.start(*words) as process:
+            try:
+                output = process.communicate(stdin, timeout=1500)
+            finally:
+                process.kill()
+        return subprocess.CompletedProcess(words, process.returncode, *output)
+
+    def _forked(self, words, stdin):
+        with tempfile.TemporaryDirectory() as folder:
+            streams = [Path(folder, name) for name in ("in", "out", "err")]
+            for path, text in zip(streams, (stdin, "", ""), strict=True):
+                path.write_text(text, encoding="utf-8")
+            job = {"words": words, "folder": self.folder, "streams": streams}
+            job["env"] = os.environ | self.env
+            process = launcher(threading.get_ident())
+            print(json.dumps(job, default=str), file=process.stdin, flush=True)
+            status = int(process.stdout.readline())
+            output = (path.read_bytes().decode(errors="surrogateescape") for path in streams[1:])
+            return subprocess.CompletedProcess(words, status, *output)
 
     def start(self, *words):
         pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)

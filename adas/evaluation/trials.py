@@ -63,7 +63,7 @@ class Trials:
             steps=outcome.steps,
             score=result.value,
             feedback=result.feedback,
-            kind=result.kind,
+            failure_kind=result.kind,
             cases=result.cases,
             cut_off_at=self.harness.settings.max_tokens
             * bool(outcome.fault and outcome.fault.kind == "cut_off"),

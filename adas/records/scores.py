@@ -16,7 +16,7 @@ class Trial(Line, Outcome):
     repeat: int
     score: float | None
     feedback: str
-    kind: str = ""
+    failure_kind: str = ""
     cases: dict[str, float] = {}
     cut_off_at: int = 0  # --max_tokens at the time, if it ended the trial
     calls: int

@@ -1,23 +1,26 @@
 """The append-only JSONL file beside an archive: trace, cost ledger and resume cache at once."""
 
+import hashlib
 import json
 import os
+import shutil
 import threading
 from collections import Counter, defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import IO, Any, TypeVar
 
-from pydantic import ValidationError
 from pydantic_core import from_json
 
 from adas.errors import AdasError, InputError
-from adas.records.base import Line
+from adas.records.base import Line, Setup
 from adas.records.calls import Call
 
 L = TypeVar("L", bound=Line)
-FORMAT = 1
+FORMAT = 2
+STOPPED = "The run has stopped."
+LEAST_FREE_BYTES = 16 * 2**20  # for the calls in flight
 
 
 @dataclass
@@ -42,7 +45,8 @@ class Journal:
         self._places: dict[tuple[str, str], dict[str, int]] = defaultdict(dict)
         self.unpriced: Counter[tuple[str, str]] = Counter()  # tokens, by model and direction
         self._end = 0
-        self._closed = False
+        self._failure = ""  # why nothing more can be written
+        self._beginnings: dict[bytes, str] = {}  # of conversations, with the call that holds each
         self._lock = threading.Lock()
         if path.exists():
             self._scan()
@@ -55,10 +59,10 @@ class Journal:
         place = self._places.get((kind.__name__, scope), {}).get(key)
         return None if place is None else self._read(kind, place)
 
-    def all(self, kind: type[L], scope: str = "") -> list[L]:
+    def all(self, kind: type[L], scope: str = "", limit: int | None = None) -> list[L]:
         """A scope's lines, in the order that they were first written."""
         places = list(self._places.get((kind.__name__, scope), {}).values())
-        return [self._read(kind, place) for place in places]
+        return [self._read(kind, place) for place in places[:limit]]
 
     def once(self, kind: type[L], scope: str, key: str, make: Callable[[], L]) -> L:
         """The line that is recorded, or else a new one."""
@@ -66,24 +70,37 @@ class Journal:
 
     def add(self, line: L) -> L:
         entry = {"format": FORMAT, "kind": type(line).__name__, **line.model_dump(mode="json")}
+        beginnings = self._shorten(entry) if isinstance(line, Call) else []
         data = json.dumps(entry, ensure_ascii=False).encode(errors="replace") + b"\n"
         with self._lock:
-            if self._closed:
-                raise AdasError("The run has stopped.")
+            if self._failure == STOPPED:
+                raise AdasError(STOPPED)
             try:
                 with self.path.open("ab") as file:
                     if file.tell() != self._end:  # a torn line, left by a kill or a full disk
                         file.truncate(self._end)
                     file.write(data)
             except OSError as error:
-                raise AdasError(f"Can't write {self.path}: {error.strerror}.") from error
+                self._failure = f"Can't write {self.path}: {error.strerror}."
+                raise AdasError(self._failure) from error
             self._index(entry, len(data))
+            self._beginnings |= dict.fromkeys(beginnings, line.key)
         return line
+
+    def require_writable(self) -> None:
+        """Call this before paying for anything, as its result would otherwise be lost."""
+        if self._failure:
+            raise AdasError(self._failure)
+        if shutil.disk_usage(self.path.parent).free < LEAST_FREE_BYTES:
+            raise AdasError(
+                f"Can't write {self.path}: its disk is nearly full. Free some space, and the same "
+                "command resumes."
+            )
 
     def close(self) -> None:
         """A call still in flight must not write once the next run may hold the file."""
         with self._lock:
-            self._closed = True
+            self._failure = STOPPED
 
     def sync(self) -> None:
         """Reach the disk itself. A killed process loses nothing without this; a power cut may."""
@@ -122,12 +139,56 @@ class Journal:
                 for direction in ("input_tokens", "output_tokens"):
                     self.unpriced[entry["model"], direction] += entry[direction]
 
+    def _shorten(self, entry: dict[str, Any]) -> list[bytes]:
+        """Replace the messages that an earlier call holds with a reference to that call.
+
+        A conversation of n turns would otherwise take n squared. Gives its new beginnings.
+        """
+        is_again = entry["key"] in self._places.get((Call.__name__, entry["scope"]), ())
+        if len(entry["messages"]) <= 2 or is_again:  # a second copy could come to follow itself
+            return []
+        beginnings = list(_running_digests(entry["scope"], entry["messages"]))
+        known = sum(beginning in self._beginnings for beginning in beginnings)
+        if known:
+            entry["follows"] = [self._beginnings[beginnings[known - 1]], known]
+            entry["messages"] = entry["messages"][known:]
+        return beginnings[known:]
+
     def _read(self, kind: type[L], place: int) -> L:
         with self.path.open("rb") as file:
-            file.seek(place)
             try:
-                return kind.model_validate_json(file.readline())
-            except ValidationError as error:
+                return kind.model_validate(_upgraded(self._whole(file, place)))
+            except (ValueError, LookupError, TypeError) as error:
                 raise InputError(
                     f"{self.path}: the {kind.__name__} at byte {place} is damaged. Remove its line."
                 ) from error
+
+    def _whole(self, file: IO[bytes], place: int) -> dict[str, Any]:
+        """The entry at a place, with any messages that it shares with earlier calls."""
+        file.seek(place)
+        entry = earlier = from_json(file.readline())
+        needed = entry["follows"][1] if "follows" in entry else 0
+        while needed:
+            place = self._places[Call.__name__, entry["scope"]][earlier["follows"][0]]
+            file.seek(place)
+            earlier = from_json(file.readline())
+            held_before = earlier["follows"][1] if "follows" in earlier else 0
+            if held_before >= needed:
+                raise ValueError("the calls refer to each other")
+            entry["messages"][:0] = earlier["messages"][: needed - held_before]
+            needed = held_before
+        return dict(entry)
+
+
+def _running_digests(scope: str, messages: list[Any]) -> Iterator[bytes]:
+    running = hashlib.sha256(scope.encode(errors="replace"))
+    for message in messages:
+        running.update(json.dumps(message).encode())
+        yield running.digest()
+
+
+def _upgraded(entry: dict[str, Any]) -> dict[str, Any]:
+    """A run of format 1 goes on with the prompts that its agents had then."""
+    if entry["format"] == 1 and entry["kind"] == Setup.__name__:
+        entry["settings"]["conditions"] = 1
+    return entry

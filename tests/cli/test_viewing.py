@@ -46,7 +46,7 @@ def test_no_view_passes_on_an_escape_sequence(adas, words):
 
 def test_japanese_is_printed_under_an_ascii_locale(adas, monkeypatch):
     monkeypatch.setenv("PYTHONIOENCODING", "ascii")
-    assert "設計" in adas("show").stdout
+    assert "設計" in adas("show", fresh=True).stdout
 
 
 def test_show_gives_json_and_a_diagram(adas):

@@ -1,8 +1,13 @@
+import shutil
+import sys
+from types import SimpleNamespace
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from adas.errors import AdasError, InputError
+from adas.records.calls import Call
 from adas.records.designs import Attempt
 from adas.store.journal import Journal
 
@@ -47,3 +52,46 @@ def test_a_closed_journal_leaves_the_next_runs_lines_alone(tmp_path):
 def test_a_failed_write_is_a_clear_error(tmp_path):
     with pytest.raises(AdasError, match="Can't write"):
         Journal(tmp_path / "gone" / "j.jsonl").add(note(1))
+
+
+def test_no_paid_call_may_follow_a_failed_write(tmp_path):
+    journal = Journal(tmp_path / "j.jsonl")
+    journal.require_writable()
+    journal.path.symlink_to("/dev/full" if sys.platform == "linux" else tmp_path)
+    with pytest.raises(AdasError, match="Can't write"):
+        journal.add(note(1))
+    journal.path.unlink()
+    with pytest.raises(AdasError, match="Can't write"):
+        journal.require_writable()
+
+
+def test_no_paid_call_may_start_on_a_nearly_full_disk(tmp_path, monkeypatch):
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=2**20))
+    with pytest.raises(AdasError, match="nearly full"):
+        Journal(tmp_path / "j.jsonl").require_writable()
+
+
+def call(key, texts):
+    messages = [{"role": "user", "content": text} for text in texts]
+    usage = {"input_tokens": 1, "output_tokens": 1, "cost_usd": 0, "started": 0, "seconds": 0}
+    return Call(
+        scope="s", key=str(key), role="agent", model="m", messages=messages, text="", **usage
+    )
+
+
+@settings(max_examples=50)
+@given(st.lists(st.lists(st.sampled_from("ab"), max_size=7), max_size=12))
+def test_conversations_come_back_whole(tmp_path_factory, conversations):
+    journal = Journal(tmp_path_factory.mktemp("journal") / "j.jsonl")
+    calls = {"".join(texts): journal.add(call("".join(texts), texts)) for texts in conversations}
+    assert Journal(journal.path).all(Call, "s") == list(calls.values())
+
+
+def test_a_conversation_takes_room_in_proportion_to_its_turns(tmp_path):
+    def size(turns):
+        journal = Journal(tmp_path / f"{turns}.jsonl")
+        for turn in range(turns):  # old messages are shortened, as in a tool loop
+            journal.add(call(turn, [f"{n}" * (20 if n < turn - 3 else 200) for n in range(turn)]))
+        return journal.path.stat().st_size
+
+    assert size(90) < 2.2 * size(45)
