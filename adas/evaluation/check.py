@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal
 
 from adas.evaluation.harness import Harness
-from adas.evaluation.standins import Rehearsal, rehearsals
+from adas.evaluation.standins import DryRun, dry_runs
 from adas.records.base import Record
 from adas.records.outcomes import Outcome, Step
 
@@ -31,7 +31,7 @@ class Finding(Record):
 
 def check(harness: Harness, code: str) -> list[Finding]:
     """Run the design with its choices going each way, and report what is wrong, in line order."""
-    runs = rehearsals(harness, code)
+    runs = dry_runs(harness, code)
     findings = [finding for run in runs for finding in (*_faults(run, code), *_empties(run))]
     if finished := [run.outcome.steps for run in runs if not run.outcome.fault]:
         tree = ast.parse(code)
@@ -56,7 +56,7 @@ def never_saw_task(steps: Sequence[Step]) -> bool:
     return any(step.kind == "answer" and step.id not in informed for step in steps)
 
 
-def _faults(run: Rehearsal, code: str) -> Iterator[Finding]:
+def _faults(run: DryRun, code: str) -> Iterator[Finding]:
     fault, steps = str(run.outcome.fault or ""), run.outcome.steps
     for step in steps:
         if step.id in run.misuses:
@@ -81,7 +81,7 @@ def _is_certain(fault: str, line: int, steps: Sequence[Step], code: str) -> bool
     return miscounts or bool(CERTAIN.match(fault))
 
 
-def _empties(run: Rehearsal) -> Iterator[Finding]:
+def _empties(run: DryRun) -> Iterator[Finding]:
     inputs = {(_line(step), name) for step in run.outcome.steps for name in step.empty}
     for line, name in sorted(run.empties | inputs):
         message = f"`{name}` is empty or None when it goes into a prompt."

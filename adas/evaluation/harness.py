@@ -1,13 +1,14 @@
 """All that running a design takes, but for the model: a domain, a sandbox and tools."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from adas.domains import Domain
 from adas.records.outcomes import Outcome
+from adas.records.tasks import Task
 from adas.sandbox.pool import Sandbox
 from adas.sandbox.relay import Asker, Job, ToolCaller, Use, relay_design
 from adas.settings import Settings
@@ -15,13 +16,18 @@ from adas.templates import render
 from adas.tools.calling import call_tool, describe
 
 
-@dataclass(frozen=True)
+@dataclass
 class Harness:
     settings: Settings
     domain: Domain
     sandbox: Sandbox
     tools: dict[str, Callable[..., Any]]
     calls: Executor
+    train: Sequence[Task] = ()
+    dry_runs: dict[str, Any] = field(default_factory=dict)
+
+    def describe_api(self, tasks: Sequence[Task], models: Sequence[Any] = ()) -> str:
+        return "\n\n".join(describe(tool) for tool in self.tools.values())
 
     def job(self, code: str, task: str, seed: int = 0, watch: bool = False) -> Job:
         domain, settings = self.domain, self.settings

@@ -35,8 +35,9 @@ MOODS: tuple[Mood, ...] = (mixed, lambda _: 1, lambda _: 0)
 
 
 @dataclass
-class Rehearsal:
+class DryRun:
     outcome: Outcome = field(default_factory=Outcome)
+    requests: dict[int, Ask] = field(default_factory=dict)  # by step
     empties: set[tuple[int, str]] = field(default_factory=set)  # line and name, found in prompts
     misuses: dict[int, str] = field(default_factory=dict)  # by step: a tool's wrong arguments
 
@@ -48,18 +49,25 @@ def dry_run(harness: Harness, code: str) -> Outcome:
     return Outcome.model_validate_json(MARK.sub("", outcome.model_dump_json()))
 
 
-def rehearsals(harness: Harness, code: str) -> list[Rehearsal]:
+def dry_runs(harness: Harness, code: str) -> list[DryRun]:
+    if code not in harness.dry_runs:
+        harness.dry_runs[code] = rehearsals(harness, code)
+    return list(harness.dry_runs[code])
+
+
+def rehearsals(harness: Harness, code: str) -> list[DryRun]:
     """One for each mood, unless the code reads no reply and so has no choice to make."""
     first = rehearse(harness, code, MOODS[0])
     chooses = first.outcome.fault or any(step.after for step in first.outcome.steps)
     return [first, *(rehearse(harness, code, mood) for mood in MOODS[1:] if chooses)]
 
 
-def rehearse(harness: Harness, code: str, mood: Mood) -> Rehearsal:
-    rehearsal = Rehearsal()
+def rehearse(harness: Harness, code: str, mood: Mood) -> DryRun:
+    rehearsal = DryRun()
     objects = dict(READ_AS_OBJECT.findall(code))
 
     def ask(request: Ask) -> tuple[str, bool]:
+        rehearsal.requests.setdefault(request.step, request)
         marks = MARK.findall(request.system + request.prompt)
         rehearsal.empties.update((int(line), name) for line, name in marks)
         reply = _Reply(request, mood).value(request.shape, "", 0)

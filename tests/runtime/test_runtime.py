@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from adas.assembly.harness import open_harness
 from adas.errors import PromptTooLong, ServiceError
 from adas.records.base import digest
-from adas.sandbox.relay import run_design
+from adas.sandbox.relay import relay_design
 from adas.settings import Settings
 from adas.store.run import Run
 from tests.designs import forward
@@ -184,7 +184,9 @@ def test_generation_30_is_8_deep_and_sends_what_it_would_one_by_one(harness, sha
             return echo(request)
 
         with ThreadPoolExecutor(workers) as pool:
-            outcome = run_design(harness.sandbox, harness.job(design.code, "task"), ask, None, pool)
+            outcome = relay_design(
+                harness.sandbox, harness.job(design.code, "task"), ask, None, pool
+            )
         sent.append(asked)
     assert len(sent[0]) == 53
     assert sent[0] == sent[1]
