@@ -1,4 +1,4 @@
-"""Loads a domain's tasks and splits them."""
+"""Gathers a run's tasks from the domain, the user's files or Python, and splits them."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -6,22 +6,59 @@ from typing import Any
 from pydantic import ValidationError
 
 from adas.domains import Domain
-from adas.domains.split import split
+from adas.domains.split import SETS, split, with_ids
 from adas.errors import InputError
 from adas.records.tasks import Task, Tasks
 from adas.store.files import explain
 
 TaskLike = Task | Mapping[str, Any]
+SET_NAMES = {"training": "train", "dev": "valid", "val": "valid", "validation": "valid"}
 
 
 def load_tasks(
-    domain: Domain, given: Sequence[TaskLike] | None, valid_size: int | None = None
+    domain: Domain,
+    given: Sequence[TaskLike] | None,
+    valid_size: int | None = None,
+    recorded: Tasks | None = None,
 ) -> Tasks:
+    """`given` may also be a DataFrame. `recorded` holds the tasks of the run that is resumed."""
+    settings = domain.settings
+    if valid_size:
+        recorded = Tasks(valid=[Task(inputs="?")] * valid_size, test=[])
+    files = {"train": settings.train_file, "valid": settings.valid_file, "test": settings.test_file}
+    own = {name: _load(_reading(domain, file)) for name, file in files.items() if file}
+    has_pool = given is not None or settings.data_filename or not own
+    pool = _load(domain, given) if has_pool else []
+    if settings.split_column:
+        if own:
+            raise InputError("Give --split_column or a file for each set, not both.")
+        own, pool = _by_column(pool, settings.split_column), []
+    # As the journal will give them back.
+    tasks = Tasks.model_validate_json(split(domain, pool, own, recorded).model_dump_json())
+    domain.prepare(tasks)
+    return tasks
+
+
+def _reading(domain: Domain, file: str) -> Domain:
+    return type(domain)(domain.settings.model_copy(update={"data_filename": file}), domain.services)
+
+
+def _load(domain: Domain, given: Sequence[TaskLike] | None = None) -> list[Task]:
     try:
-        tasks = [Task.model_validate(task) for task in (domain.load() if given is None else given)]
+        return [Task.model_validate(task) for task in (domain.load() if given is None else given)]
     except ValidationError as error:
         raise InputError(f"A task is not valid. {explain(error)}.") from error
     except OSError as error:
         raise InputError(f"The domain can't load its tasks: {error}.") from error
-    # As the journal will give them back.
-    return Tasks.model_validate_json(split(domain, tasks, valid_size).model_dump_json())
+
+
+def _by_column(tasks: list[Task], column: str) -> dict[str, list[Task]]:
+    sets: dict[str, list[Task]] = {}
+    for task in with_ids(tasks):
+        value = str(task.meta.get(column, "")).strip().lower()
+        if (name := SET_NAMES.get(value, value)) not in SETS:
+            raise InputError(
+                f"Task {task.id} has {value[:40]!r} in `{column}`. Write train, valid or test."
+            )
+        sets.setdefault(name, []).append(task)
+    return sets

@@ -12,6 +12,7 @@ __all__ = ["Domain", "Services", "open_domain"]
 
 BUILT_IN = {
     "coding": "adas.domains.coding.domain:Coding",
+    "scbench": "adas.domains.coding.scbench:ScBench",
     "humaneval": "adas.domains.humaneval:HumanEval",
     "mgsm": "adas.domains.mgsm:Mgsm",
     "drop": "adas.domains.drop:Drop",

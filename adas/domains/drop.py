@@ -3,7 +3,7 @@
 from typing import Any
 
 from adas.domains.base import Domain
-from adas.domains.metrics import answer_fields, f1_ballot, score_f1, spell
+from adas.domains.metrics import accepted, answer_fields, f1_ballot, score_f1, spell
 from adas.domains.task_files import Row, data_path, read_records
 from adas.records.tasks import Score, Task
 from adas.templates import render
@@ -24,6 +24,9 @@ class Drop(Domain):
 
     def score(self, task: Task, answer: Any) -> Score:
         return score_f1(answer, task.targets)
+
+    def right_answer(self, task: Task) -> Any:
+        return accepted(task.targets)[0]
 
     def ballot(self, answer: Any) -> str:
         return f1_ballot(answer)

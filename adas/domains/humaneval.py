@@ -3,6 +3,7 @@
 import json
 import re
 import secrets
+from collections.abc import Collection
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -47,6 +48,12 @@ class HumanEval(Domain):
             return Score(value=0, feedback=f"The code {result.stopped}.")
         reason = result.stderr.strip().rpartition("\n")[2][:300]
         return Score(value=0, feedback=reason or "The code exited before the tests had finished.")
+
+    def right_answer(self, task: Task) -> None:
+        """The targets are tests, not an answer."""
+
+    def expected(self, task: Task, failed_cases: Collection[str] = ()) -> str:
+        return str(task.targets["test"]).strip()
 
     def ballot(self, answer: Any) -> str:
         return "\n".join(line.rstrip() for line in _code(answer).splitlines() if line.strip())

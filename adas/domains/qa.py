@@ -25,7 +25,7 @@ class Mark(BaseModel):
 class Qa(Domain):
     def __init__(self, settings: Settings, services: Services):
         super().__init__(settings, services)
-        self._input_column = settings.input_column or "inputs"
+        self._input_column = "".join(settings.input_column) or "inputs"
         self.description = render("domains/qa", settings=settings)
         digits = settings.metric == "numeric" and services.small_agents
         self.fields = metrics.answer_fields("domains/qa_answer", digits, metric=settings.metric)
@@ -49,6 +49,9 @@ class Qa(Domain):
         )
         mark = self.services.ask_judge(prompt, Mark)
         return Score(value=mark.score, feedback=mark.reason)
+
+    def right_answer(self, task: Task) -> Any:
+        return metrics.accepted(task.targets)[0]
 
     def ballot(self, answer: Any) -> str:
         return BALLOTS.get(self.settings.metric, metrics.text_ballot)(answer)

@@ -86,7 +86,8 @@ def data_path(settings: Settings, hint: str) -> Path:
     return path
 
 
-def read_tasks(path: Path, input_column: str = "", target_column: str = "") -> list[Task]:
+def read_tasks(path: Path, input_column: Sequence[str] = "", target_column: str = "") -> list[Task]:
+    input_column = "".join(input_column)
     rows = read_records(path, [input_column or "inputs"])
     return [as_task(row, input_column, target_column) for row in rows]
 

@@ -1,10 +1,23 @@
 """Tasks, and the score of one answer."""
 
-from typing import Any
+import json
+from collections.abc import Mapping
+from typing import Annotated, Any
 
-from pydantic import ConfigDict, Field
+from pydantic import BeforeValidator, ConfigDict, Field
 
 from adas.records.base import Line, Record
+
+
+def as_text(value: Any) -> str:
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)
+
+
+def under_headings(inputs: Any) -> Any:
+    """Several named inputs as one text, each under its name."""
+    if not isinstance(inputs, Mapping):
+        return inputs
+    return "\n\n".join(f"## {name}\n{as_text(value)}" for name, value in inputs.items())
 
 
 class Case(Record):
@@ -24,7 +37,7 @@ class Task(Record):
     """A design sees `inputs`, and the files that its workspace starts with."""
 
     id: str = ""
-    inputs: str = Field(min_length=1)
+    inputs: Annotated[str, Field(min_length=1), BeforeValidator(under_headings)]
     targets: Any = None
     command: list[str] = Field(["python", "main.py"], min_length=1)
     files: dict[str, str] = {}
@@ -35,7 +48,11 @@ class Task(Record):
     repo: str = ""
     commit: str = ""  # with a `repo` and no commit, the files as they are now
     requirements: list[str] = []
-    meta: dict[str, Any] = {}
+    meta: dict[str, Any] = {}  # the record's other keys, for scorers
+
+    @property
+    def has_tests(self) -> bool:
+        return bool(self.cases or self.tests or "test_command" in self.meta)
 
 
 class Score(Record):
@@ -48,6 +65,9 @@ class Score(Record):
 
 
 class Tasks(Line):
+    """Validation tasks rank designs, test tasks give the verdict, training tasks are studied."""
+
     valid: list[Task]
     test: list[Task]
     train: list[Task] = []
+    answer_schema: dict[str, Any] = {}  # the labels or the shape, drawn from all of the data

@@ -1,12 +1,20 @@
 """Where tasks come from, and how they are split and scored."""
 
-from typing import Annotated, Literal
+from os import PathLike, fspath
+from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, field_validator
 
 
 class TaskSettings(BaseModel):
     data_filename: str = Field("", description="the task file or folder")
+    train_file: str = Field("", description="your own training tasks")
+    valid_file: str = Field("", description="your own validation tasks")
+    test_file: str = Field("", description="your own held-out tasks")
+    split_column: str = Field("", description="the column that says train, valid or test")
+    train_size: Annotated[int, Field(ge=0)] | None = Field(
+        None, description="tasks that the meta agent may study with their answers (those left over)"
+    )
     valid_size: Annotated[int, Field(ge=1)] | None = Field(
         None, description="tasks that score designs (the domain's default)"
     )
@@ -16,11 +24,37 @@ class TaskSettings(BaseModel):
     shuffle_seed: int = Field(0, description="seeds the split and the search")
     n_repeat: int = Field(1, ge=1, le=100, description="trials of each task")
     judge_samples: int = Field(3, ge=1, le=25, description="judge samples for each design")
-    metric: Literal["exact", "numeric", "f1", "judge"] = Field(
+    metric: Literal["exact", "numeric", "f1", "label", "json", "judge"] = Field(
         "exact", description="how the qa domain scores an answer"
     )
     rubric: str = Field("", description="what --metric judge looks for")
-    input_column: str = Field("", description="the column with each task, if not inputs")
+    # For --metric json: a JSON schema, or in Python a pydantic model, kept as its schema.
+    answer_schema: dict[str, Any] = {}
+    on_scorer_error: Literal["stop", "zero"] = Field(
+        "stop", description="when your scorer raises, stop the run or score that answer 0"
+    )
+    input_column: list[str] = Field(
+        [], description="the columns with each task, comma-separated, if not inputs"
+    )
     target_column: str = Field("", description="the column with each answer, if not targets")
-    description: str = Field("", description="what the tasks are, for the meta agent")
+    encoding: str = Field("", description="of task files that are not UTF-8, such as cp1252")
+    skip_bad_rows: bool = Field(False, description="leave out rows that can't be read as tasks")
+    description: str = Field("", description="what the tasks are, for agents and the meta agent")
     cluster: str = Field("", description="a Dask scheduler's address, or local, to run tests on")
+
+    @field_validator("data_filename", "train_file", "valid_file", "test_file", mode="before")
+    @classmethod
+    def _path_as_text(cls, value: Any) -> Any:
+        return fspath(value) if isinstance(value, PathLike) else value
+
+    @field_validator("input_column", mode="before")
+    @classmethod
+    def _one_or_several(cls, value: Any) -> Any:
+        """Commas are split when the file is read, since a column's own name may hold one."""
+        return [value] * bool(value) if isinstance(value, str) else value
+
+    @field_validator("answer_schema", mode="before")
+    @classmethod
+    def _model_as_schema(cls, value: Any) -> Any:
+        is_model = isinstance(value, type) and issubclass(value, BaseModel)
+        return value.model_json_schema() if is_model else value
