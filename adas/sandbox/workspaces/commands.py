@@ -1,0 +1,157 @@
+"""Runs commands among a tree's files, and finds out what they changed."""
+
+import os
+import stat
+import time
+from pathlib import Path
+from typing import Protocol
+
+from adas.sandbox.program import Result
+from adas.sandbox.workspaces.folders import (
+    Changes,
+    File,
+    as_change,
+    copy_folder,
+    is_inside,
+    lay_files,
+    list_folder,
+    read_entry,
+)
+from adas.sandbox.workspaces.ignoring import CACHES, SAVED_OUTPUT, ignored_by
+from adas.sandbox.workspaces.tree import Tree
+
+# A command's changes are kept for a resume. Past these sizes its largest files are not.
+MAX_CHANGED_BYTES = 32 * 2**20
+MAX_IGNORED_BYTES = 8 * 2**20
+BYTES_PER_ENTRY = 1024  # so that very many small files count too
+# File times move in ticks, so a file this new could change again and keep its time.
+CLOCK_TICK_NS = 20_000_000
+
+Stamp = tuple[int, int, int, int]
+
+
+class Shell(Protocol):
+    @property
+    def folder(self) -> Path: ...
+
+    def run(self, line: str, stdin: str, timeout: float) -> Result: ...
+
+    def close(self) -> None: ...
+
+
+class WorkingCopy:
+    """A tree's files in a shell's folder. Nothing else reads that folder, or writes in it."""
+
+    def __init__(self, tree: Tree, shell: Shell):
+        self._tree, self._shell, self._folder = tree, shell, shell.folder
+        self._on_disk: dict[str, File | None] = {}  # the tree's changes that the folder has
+        self._stamps: dict[str, Stamp | None] | None = None
+
+    def run(self, line: str, timeout: float) -> tuple[Result, Changes, list[str]]:
+        """The result, the changes, and the files that were undone for their size."""
+        before = self._catch_up()
+        result = self._shell.run(line, "", timeout)
+        listing = self._list()
+        touched = {
+            path: status
+            for path, status in listing.items()
+            if before.get(path) != _stamp(status) and is_inside(path)
+        }
+        found: dict[str, File | None] = dict.fromkeys(filter(is_inside, before.keys() - listing))
+        undone = self._read_changed(touched, found)
+        changes = {
+            path: as_change(file)
+            for path, file in sorted(found.items())
+            if file != self._tree.get(path)
+        }
+        self._on_disk |= found
+        if undone:
+            lay_files({path: self._tree.get(path) for path in undone}, self._folder)
+            listing = self._list()
+        self._remember(listing)
+        return result, changes, undone
+
+    def close(self) -> None:
+        self._shell.close()
+
+    def _catch_up(self) -> dict[str, Stamp | None]:
+        """Bring the folder up to date with writes, edits and replayed steps."""
+        if self._stamps is None:
+            copy_folder(self._tree.start, self._folder)
+        behind = {
+            path: file
+            for path, file in self._tree.changed.items()
+            if not path.startswith(f"{SAVED_OUTPUT}/")
+            and (path not in self._on_disk or self._on_disk[path] != file)
+        }
+        if self._stamps is not None and not behind:
+            return self._stamps
+        lay_files(behind, self._folder)
+        self._on_disk |= behind
+        return self._remember(self._list())
+
+    def _read_changed(
+        self, touched: dict[str, os.stat_result], found: dict[str, File | None]
+    ) -> list[str]:
+        """Read files into `found`, smallest first. Gives the project's files that didn't fit."""
+        is_ignored = ignored_by(self._tree.get)
+        left = {False: MAX_CHANGED_BYTES, True: MAX_IGNORED_BYTES}
+        too_large = []
+        for path, status in sorted(touched.items(), key=lambda item: (item[1].st_size, item[0])):
+            ignored = path not in self._tree.starting_paths and is_ignored(path)
+            size = status.st_size + BYTES_PER_ENTRY
+            old = self._tree.get(path)
+            if size <= left[ignored] or (old and len(old.data) == status.st_size):
+                file = self._read(path, status.st_mode)
+                if file == old or size <= left[ignored]:
+                    left[ignored] -= size * (file != old)
+                    found[path] = file
+                    continue
+            if ignored:  # it stays in the folder for later commands
+                found[path] = None
+            else:
+                too_large.append(path)
+        return too_large
+
+    def _read(self, path: str, mode: int) -> File | None:
+        if path.endswith("/"):
+            return File(b"")
+        if stat.S_ISREG(mode) and not mode & stat.S_IRUSR:
+            (self._folder / path).chmod(mode | stat.S_IRUSR)
+        return read_entry(self._folder / path, mode)
+
+    def _list(self) -> dict[str, os.stat_result]:
+        _keep_open(self._folder)
+        return list_folder(self._folder, _skip)
+
+    def _remember(self, listing: dict[str, os.stat_result]) -> dict[str, Stamp | None]:
+        settled = time.time_ns() - CLOCK_TICK_NS
+        self._stamps = {
+            # A time in whole seconds is from a file system whose tick is that long.
+            path: _stamp(status)
+            if status.st_ctime_ns % 10**9 and status.st_ctime_ns < settled
+            else None
+            for path, status in listing.items()
+        }
+        return self._stamps
+
+
+def _stamp(status: os.stat_result) -> Stamp:
+    return status.st_ctime_ns, status.st_mtime_ns, status.st_size, status.st_ino
+
+
+def _skip(entry: os.DirEntry[str]) -> bool:
+    if entry.name in CACHES:
+        return True
+    if entry.is_dir(follow_symlinks=False):
+        _keep_open(Path(entry.path))
+    return False
+
+
+def _keep_open(folder: Path) -> None:
+    """A command may have taken away our right to list a folder, or to write in it."""
+    mode = folder.lstat().st_mode
+    if not stat.S_ISDIR(mode):
+        raise NotADirectoryError("a command replaced the workspace's folder")
+    if mode & stat.S_IRWXU != stat.S_IRWXU:
+        folder.chmod(mode | stat.S_IRWXU)
