@@ -1,8 +1,10 @@
 """Runs commands among a tree's files, and finds out what they changed."""
 
 import os
+import shutil
 import stat
 import time
+from collections.abc import Callable
 from pathlib import Path
 from typing import Protocol
 
@@ -30,11 +32,16 @@ CLOCK_TICK_NS = 20_000_000
 Stamp = tuple[int, int, int, int]
 
 
+class FolderLost(Exception):
+    """A command removed the folder that it ran in, or put something else in its place."""
+
+
 class Shell(Protocol):
     @property
     def folder(self) -> Path: ...
 
-    def run(self, line: str, stdin: str, timeout: float) -> Result: ...
+    def run(self, line: str, stdin: str, timeout: float, restore: Callable[[], None]) -> Result:
+        """`restore` puts the files back, for a line that has to be run again."""
 
     def close(self) -> None: ...
 
@@ -45,13 +52,14 @@ class WorkingCopy:
     def __init__(self, tree: Tree, shell: Shell):
         self._tree, self._shell, self._folder = tree, shell, shell.folder
         self._on_disk: dict[str, File | None] = {}  # the tree's changes that the folder has
-        self._stamps: dict[str, Stamp | None] | None = None
+        self._stamps: dict[str, Stamp | None] = {}
+        self._copied = False
 
     def run(self, line: str, timeout: float) -> tuple[Result, Changes, list[str]]:
         """The result, the changes, and the files that were undone for their size."""
-        before = self._catch_up()
-        result = self._shell.run(line, "", timeout)
-        listing = self._list()
+        self._catch_up()
+        result = self._shell.run(line, "", timeout, self._start_again)
+        before, listing = self._stamps, self._list()
         touched = {
             path: status
             for path, status in listing.items()
@@ -74,21 +82,31 @@ class WorkingCopy:
     def close(self) -> None:
         self._shell.close()
 
-    def _catch_up(self) -> dict[str, Stamp | None]:
+    def _catch_up(self) -> None:
         """Bring the folder up to date with writes, edits and replayed steps."""
-        if self._stamps is None:
-            copy_folder(self._tree.start, self._folder)
         behind = {
             path: file
             for path, file in self._tree.changed.items()
             if not path.startswith(f"{SAVED_OUTPUT}/")
             and (path not in self._on_disk or self._on_disk[path] != file)
         }
-        if self._stamps is not None and not behind:
-            return self._stamps
-        lay_files(behind, self._folder)
-        self._on_disk |= behind
-        return self._remember(self._list())
+        if not self._copied:
+            copy_folder(self._tree.start, self._folder)
+        if behind or not self._copied:
+            lay_files(behind, self._folder)
+            self._on_disk |= behind
+            self._remember(self._list())
+        self._copied = True
+
+    def _start_again(self) -> None:
+        self._list()  # opens every folder
+        for entry in self._folder.iterdir():
+            if entry.is_symlink() or not entry.is_dir():
+                entry.unlink()
+            else:
+                shutil.rmtree(entry)
+        self._on_disk, self._copied = {}, False
+        self._catch_up()
 
     def _read_changed(
         self, touched: dict[str, os.stat_result], found: dict[str, File | None]
@@ -121,10 +139,12 @@ class WorkingCopy:
         return read_entry(self._folder / path, mode)
 
     def _list(self) -> dict[str, os.stat_result]:
+        if self._folder.is_symlink() or not self._folder.is_dir():
+            raise FolderLost
         _keep_open(self._folder)
         return list_folder(self._folder, _skip)
 
-    def _remember(self, listing: dict[str, os.stat_result]) -> dict[str, Stamp | None]:
+    def _remember(self, listing: dict[str, os.stat_result]) -> None:
         settled = time.time_ns() - CLOCK_TICK_NS
         self._stamps = {
             # A time in whole seconds is from a file system whose tick is that long.
@@ -133,7 +153,6 @@ class WorkingCopy:
             else None
             for path, status in listing.items()
         }
-        return self._stamps
 
 
 def _stamp(status: os.stat_result) -> Stamp:
@@ -151,7 +170,5 @@ def _skip(entry: os.DirEntry[str]) -> bool:
 def _keep_open(folder: Path) -> None:
     """A command may have taken away our right to list a folder, or to write in it."""
     mode = folder.lstat().st_mode
-    if not stat.S_ISDIR(mode):
-        raise NotADirectoryError("a command replaced the workspace's folder")
     if mode & stat.S_IRWXU != stat.S_IRWXU:
         folder.chmod(mode | stat.S_IRWXU)

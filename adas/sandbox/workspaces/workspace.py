@@ -8,7 +8,7 @@ from collections.abc import Callable
 from fnmatch import fnmatchcase
 from typing import TypedDict
 
-from adas.sandbox.workspaces.commands import MAX_CHANGED_BYTES, Shell, WorkingCopy
+from adas.sandbox.workspaces.commands import MAX_CHANGED_BYTES, FolderLost, Shell, WorkingCopy
 from adas.sandbox.workspaces.edits import replace_once
 from adas.sandbox.workspaces.folders import LINK, Changes, File, as_change, is_inside, parents
 from adas.sandbox.workspaces.ignoring import SAVED_OUTPUT
@@ -97,7 +97,13 @@ class Workspace:
             raise ValueError('`command` must be a shell line, such as "pytest -q".')
         seconds = max(1, min(MAX_COMMAND_SECONDS, float(timeout or 120)))
         self._copy = self._copy or WorkingCopy(self.tree, self._open_shell())
-        result, changes, undone = self._copy.run(command, seconds)
+        try:
+            result, changes, undone = self._copy.run(command, seconds)
+        except FolderLost:
+            self.close()
+            raise ValueError(
+                "The command removed the project's folder, so it was undone."
+            ) from None
         self._make(changes)
         notes = [f"Stopped: it {result.stopped}."] if result.stopped else []
         if undone:
