@@ -2,12 +2,62 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
+
+from adas.records.designs import Design
+from adas.records.scores import Verdict
+
+Ending = Literal["finished", "budget", "interrupted", "failed"]
 
 
 @dataclass(frozen=True)
 class Event:
-    """Each kind of event is a subclass."""
+    """Each kind of event is a subclass. Listeners get one event at a time."""
+
+
+@dataclass(frozen=True)
+class SearchStarted(Event):
+    generation: int  # the last one in the archive
+    n_generation: int
+
+
+@dataclass(frozen=True)
+class DesignArchived(Event):
+    """A design is in the archive, or one that was there has been scored on more trials."""
+
+    design: Design
+    is_new: bool
+    best: str  # the label of the best design so far
+    calls: int  # in the whole run so far, as is the cost
+    cost_usd: float | None
+
+
+@dataclass(frozen=True)
+class AttemptDropped(Event):
+    """A proposal was refused or didn't run, and its generation asks for another."""
+
+    generation: int
+    name: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class Notice(Event):
+    """What the search is about to do, or something that the user should know."""
+
+    message: str
+    is_warning: bool = False
+
+
+@dataclass(frozen=True)
+class VerdictGiven(Event):
+    verdict: Verdict
+
+
+@dataclass(frozen=True)
+class SearchEnded(Event):
+    ending: Ending
+    generation: int  # the last one in the archive
 
 
 Listener = Callable[[Event], Any]

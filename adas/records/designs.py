@@ -1,9 +1,9 @@
 """Designs, and what became of proposals."""
 
 from functools import cached_property
-from typing import Literal
+from typing import Any, Literal
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from adas.records.base import Line, Record, digest
 from adas.records.scores import RUBRIC_TOTAL, Evaluation
@@ -24,6 +24,18 @@ class Imported(Record):
         return marks if self.is_marks else f"{self.score:.1%}"
 
 
+class Effect(Record):
+    """What a design did beside its parent, or beside the leader if it started anew."""
+
+    outcome: Literal["kept", "dropped", "refused"]  # a refused design was never run
+    reason: str  # a sentence
+    beside: str = ""  # a label
+    compared: int = 0  # tasks that both were tried on
+    fixed: list[str] = []  # ids of tasks, or `task: case`
+    broke: list[str] = []
+    gain: float = 0  # in score, as expected from the failures that it fixed
+
+
 class Design(Record):
     """An archive entry. `label` is unique in its archive: a generation number or a name."""
 
@@ -39,7 +51,21 @@ class Design(Record):
     evaluation: Evaluation | None = None
     test_evaluation: Evaluation | None = None
     strategy: str = ""
+    effect: Effect | None = None
+    full_evaluation: Evaluation | None = None  # if it was archived with a partial one
+    final_evaluation: Evaluation | None = None  # a finalist's, with its repeated trials
+    first_evaluation: Evaluation | None = Field(None, exclude=True)
     imported: Imported | None = Field(None, exclude=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _use_fullest_evaluation(cls, entry: Any) -> Any:
+        """A stored value never changes, so later evaluations are stored under their own keys."""
+        if not isinstance(entry, dict):
+            return entry
+        if later := entry.get("final_evaluation") or entry.get("full_evaluation"):
+            return entry | {"evaluation": later, "first_evaluation": entry.get("evaluation")}
+        return entry
 
     @property
     def number(self) -> int:
@@ -58,6 +84,22 @@ class Attempt(Line):
     name: str = ""
     code: str = ""
     reason: str = ""
+    thought: str = ""
+    parents: list[str] = []
+    change: str = ""
+    briefing: str = ""  # a digest of what the meta agent was told
+
+
+class Progress(Line):
+    """What a generation learned, for later ones to plan by. Its scope is `generation/N`."""
+
+    scores: list[tuple[str, str, int, float]] = []  # a design's scope, a task, a repeat, the score
+    shown: list[str] = []  # tasks that the meta agent saw failing
+    retried: int = 0  # trials in which a parent had another go at a task that it had failed
+    lucky: int = 0  # those in which it did better
+    lead: float = 0  # over the parent on the tasks shown, in trials, less what luck would give
+    validated: list[str] = []  # labels of earlier designs whose validation it completed
+    calls: int = 0
 
 
 def generation_scope(generation: int) -> str:

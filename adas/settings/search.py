@@ -7,10 +7,17 @@ from pydantic import BaseModel, Field
 
 class SearchSettings(BaseModel):
     n_generation: int = Field(30, ge=0, le=100_000, description="the total to reach")
-    seeds: list[str] = Field([], description="a new archive's starting designs, comma-separated")
+    seeds: list[str] = Field(
+        [], description="starting designs, comma-separated: names, .py files, .txt or .md prompts"
+    )
     strategy: Literal["evolve", "classic", "independent"] = Field(
         "evolve", description="what the meta agent is shown"
     )
+    only: Literal["prompts"] | None = Field(
+        None, description="change the wording of designs, and never their wiring"
+    )
+    hint: str = Field("", max_length=4000, description="advice for the meta agent, from now on")
+    search_seed: int | None = Field(None, description="seeds the search alone (--shuffle_seed)")
     parallel: int = Field(4, ge=1, le=64, description="generations in flight")
     debug_max: int = Field(3, ge=0, description="repairs of a design that fails its smoke run")
     blueprint: bool = Field(
