@@ -25,7 +25,8 @@ def run_on_worker(isolation: str, program: Program) -> Result:
 
 
 @contextmanager
-def cluster_runner(address: str, isolation: str) -> Iterator[Runner]:
+def cluster_runner(address: str, sandbox: Sandbox | str) -> Iterator[Runner]:
+    isolation = sandbox if isinstance(sandbox, str) else sandbox.wanted
     try:
         import distributed
     except ImportError as error:

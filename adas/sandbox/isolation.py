@@ -1,29 +1,45 @@
-"""What a sandbox may read, and the command that starts one under each kind of isolation."""
+"""What a sandbox may read, and the plan for confining one under each kind of isolation."""
 
-import json
+import re
 import shutil
 import sys
-import sysconfig
 from collections.abc import Iterator
-from importlib.util import find_spec
+from functools import cache
+from glob import glob
 from pathlib import Path
+from typing import Any
 
-# The rest of site-packages stays out of sight: it may hold the hidden tests.
-LIBRARIES = (
-    *("numpy", "nono_py"),
-    *("pydantic", "pydantic_core", "annotated_types", "typing_extensions", "typing_inspection"),
-    *("pytest", "_pytest", "py", "pluggy", "iniconfig", "packaging", "pygments"),
-)
-OUR_MODULES = ("errors.py", "replies.py", "runtime", "sandbox")
+from adas.sandbox.environment import Environment
+
 SYSTEM_PATHS = (
-    *("/bin", "/lib", "/lib64", "/usr/bin", "/usr/lib", "/usr/lib64", "/usr/share/zoneinfo"),
-    "/etc/ld.so.cache",
-    *("/System/Library", "/opt/homebrew/Cellar", "/usr/local/Cellar"),
+    *("/bin", "/lib", "/lib64", "/usr/bin", "/usr/lib", "/usr/lib64", "/usr/libexec"),
+    *("/usr/include", "/usr/share", "/usr/local/bin", "/usr/local/lib", "/usr/local/go"),
+    *("/etc/ld.so.cache", "/etc/alternatives", "/etc/java*", "/etc/mime.types"),
+    *("/etc/passwd", "/etc/group", "/etc/hosts", "/etc/services", "/etc/protocols"),
+    # macOS
+    *("/System/Library", "/System/Cryptexes", "/System/Volumes/Preboot/Cryptexes"),
+    *("/private/var/db/dyld", "/private/var/select", "/Library/Developer/CommandLineTools"),
+    *("/opt/homebrew/Cellar", "/opt/homebrew/bin", "/opt/homebrew/lib", "/opt/homebrew/opt"),
+    *("/usr/local/Cellar", "/usr/local/opt"),
 )
-PYTHON = Path(getattr(sys, "_base_executable", sys.executable)).resolve()
-STDLIB = Path(sysconfig.get_path("stdlib")).resolve()
-HIDDEN = STDLIB / "site-packages"
-HOME_IN_BUBBLEWRAP = "/sandbox"
+DEVICES = ("/dev/urandom", "/dev/random", "/dev/zero")
+SYSTEM_PROGRAMS = "/usr/local/bin:/usr/bin:/bin:/usr/local/go/bin:/opt/homebrew/bin"
+FOLDER_IN_BUBBLEWRAP = (
+    "/adas-project"  # it is taken out of output, so no text may hold it by chance
+)
+PYTHON_VARIABLES = {
+    "PYTHONHASHSEED": "0",
+    "PYTHONUTF8": "1",
+    # Each thread's arena would count against the memory limit.
+    "MALLOC_ARENA_MAX": "1",
+    "OPENBLAS_NUM_THREADS": "1",
+}
+DENIED = r"(?:Permission denied|Operation not permitted|EACCES|EPERM)"
+REFUSALS = {
+    rf"(?is)\b(?:socket|bind|listen)\b.{{0,400}}{DENIED}": "sockets, even on 127.0.0.1",
+    rf"{DENIED}: '/tmp/|/tmp/\S*: {DENIED}": "/tmp on this machine, only $TMPDIR",
+    rf"(?s)SemLock.{{0,400}}{DENIED}": "the locks of multiprocessing on this machine",
+}
 
 
 def candidates(isolation: str) -> list[str]:
@@ -33,74 +49,105 @@ def candidates(isolation: str) -> list[str]:
     return here if isolation == "auto" else [name for name in [*here, "none"] if name == isolation]
 
 
-def link_library(folder: Path) -> list[Path]:
-    """Fill the folder with links to all that may be imported, and list the paths to allow.
-
-    The standard library is linked too, as Landlock can't list its folder while hiding a part.
-    """
-    packages = list(_packages())
-    ours = [Path(__file__).resolve().parents[1] / name for name in OUR_MODULES]
-    (folder / "adas").mkdir()
-    (folder / "adas" / "__init__.py").touch()
-    for path in ours:
-        (folder / "adas" / path.name).symlink_to(path)
-    for path in {p.name: p for p in [*STDLIB.iterdir(), *packages] if p != HIDDEN}.values():
-        (folder / path.name).symlink_to(path)
-    prefix = Path(sys.base_prefix).resolve()
-    python = [PYTHON, *(prefix / name for name in ("lib", "lib64", "Python", "Resources"))]
-    paths = [*map(Path, SYSTEM_PATHS), *python, *packages, *ours, folder]
-    return [path for path in dict.fromkeys(paths) if path.exists()]
-
-
-def command(isolation: str, readable: list[Path], home: Path) -> list[str]:
-    zygote = [str(PYTHON), "-S", "-P", "-m", "adas.sandbox.zygote"]
+def plan(isolation: str, environment: Environment, folder: Path, scratch: Path) -> dict[str, Any]:
+    """What `confine.confine` carries out. Only `folder` and `scratch` can be written."""
+    plan: dict[str, Any] = {"folder": str(folder), "scratch": str(scratch)}
     if isolation == "bubblewrap":
-        return [*_bubblewrap(readable, home), *zygote, "[]"]
-    paths = [*(str(part) for path in readable for part in _around_hidden(path)), "/dev/urandom"]
-    return [*zygote, json.dumps([] if isolation == "none" else paths)]
+        words = [*_bubblewrap(folder, scratch), *_mounts(environment)]
+        plan = {"folder": FOLDER_IN_BUBBLEWRAP, "scratch": "/tmp", "bubblewrap": words}
+    elif isolation != "none":
+        plan["readable"] = [*_open_paths(environment), *DEVICES]
+    return plan | {"variables": _variables(environment, plan["folder"])}
 
 
-def environment(isolation: str, library: Path, home: Path) -> dict[str, str]:
-    own_folder = HOME_IN_BUBBLEWRAP if isolation == "bubblewrap" else str(home)
-    return {
-        "PATH": "/usr/bin:/bin",
-        "HOME": own_folder,
-        "TMPDIR": own_folder,
-        "PYTHONPATH": str(library),
-        "PYTHONHASHSEED": "0",
-        "PYTHONUTF8": "1",
+def modules_for(isolation: str) -> list[str]:
+    """What the zygote should import before it forks a sandbox of this kind."""
+    return ["nono_py"] if isolation in ("landlock", "seatbelt") else []
+
+
+def python_variables(environment: Environment) -> dict[str, str]:
+    path = f"{environment.python.parent}:{SYSTEM_PROGRAMS}"
+    return PYTHON_VARIABLES | {"PATH": path, "PYTHONHOME": str(environment.prefix)}
+
+
+@cache
+def has_program(name: str) -> bool:
+    """Whether the system has it where a sandbox can read it."""
+    found = shutil.which(name, path=SYSTEM_PROGRAMS)
+    return bool(found and any(map(Path(found).resolve().is_relative_to, _system_paths())))
+
+
+def refusal(isolation: str, output: str) -> str:
+    """If the output shows that only this kind of isolation was in the way, a sentence to say so."""
+    if isolation in ("landlock", "seatbelt"):
+        for pattern, what in REFUSALS.items():
+            if re.search(pattern, output[-20_000:]):
+                return f"The sandbox ({isolation}) is the cause: it can't allow {what}."
+    return ""
+
+
+def _variables(environment: Environment, folder: str) -> dict[str, str]:
+    return python_variables(environment) | {
+        "VIRTUAL_ENV": str(environment.prefix),
+        "PROJECT_ROOT": folder,
+        # Byte code could outlive an edit that is made within the same second.
         "PYTHONDONTWRITEBYTECODE": "1",
-        # Each thread's arena would count against the memory limit.
-        "MALLOC_ARENA_MAX": "1",
-        "OPENBLAS_NUM_THREADS": "1",
+        "LANG": "C.UTF-8" if sys.platform == "linux" else "en_US.UTF-8",
+        "USER": "sandbox",
+        "LOGNAME": "sandbox",
     }
 
 
-def _packages() -> Iterator[Path]:
-    for spec in filter(None, map(find_spec, LIBRARIES)):
-        path = Path(spec.origin or "").resolve()
-        path = path.parent if spec.submodule_search_locations else path
-        yield from filter(Path.exists, [path, path.with_name(f"{path.name}.libs")])
+@cache
+def _system_paths() -> list[Path]:
+    return [Path(path) for pattern in SYSTEM_PATHS for path in sorted(glob(pattern))]  # noqa: PTH207
 
 
-def _around_hidden(path: Path) -> Iterator[Path]:
-    if path.resolve() in HIDDEN.parents and HIDDEN.exists():
-        for child in filter(Path.exists, path.iterdir()):
-            yield from _around_hidden(child)
-    elif path.resolve() != HIDDEN:
-        yield path
+def _readable(environment: Environment) -> list[Path]:
+    """Outer folders first, and without what one of them already shows."""
+    shown: list[Path] = []
+    for path in sorted({*_system_paths(), *environment.readable}):
+        around = [folder for folder in (*shown, *environment.hidden) if folder in path.parents]
+        if not around or max(around) in environment.hidden:
+            shown.append(path)
+    return shown
 
 
-def _bubblewrap(readable: list[Path], home: Path) -> list[str]:
-    # Not --die-with-parent, which follows the thread that started it: the zygote, as process 1,
-    # takes everything with it when its socket closes.
-    words = [shutil.which("bwrap") or "bwrap", "--unshare-all", "--as-pid-1", "--new-session"]
-    words += ["--cap-drop", "ALL", "--proc", "/proc", "--dev", "/dev"]
-    masks = []
-    for path in readable:
+@cache
+def _open_paths(environment: Environment) -> list[str]:
+    """Landlock can't close a part of a folder, so the parts around a hidden one are listed."""
+
+    def around_hidden(path: Path) -> Iterator[Path]:
+        real = path.resolve()
+        if any(real in hidden.parents for hidden in environment.hidden):
+            for child in path.iterdir():
+                if child.exists() and not child.is_symlink():  # a link could lead anywhere
+                    yield from around_hidden(child)
+        elif real not in environment.hidden:
+            yield path
+
+    return [str(part) for path in _readable(environment) for part in around_hidden(path)]
+
+
+def _bubblewrap(folder: Path, scratch: Path) -> list[str]:
+    words = [shutil.which("bwrap") or "bwrap", "--unshare-all", "--unshare-user", "--as-pid-1"]
+    words += ["--hostname", "sandbox", "--cap-drop", "ALL", "--proc", "/proc", "--dev", "/dev"]
+    words += ["--bind", str(scratch), "/tmp", "--bind", str(scratch), "/dev/shm"]
+    return [*words, "--bind", str(folder), FOLDER_IN_BUBBLEWRAP]
+
+
+@cache
+def _mounts(environment: Environment) -> list[str]:
+    words, masks = [], []
+    for path in _readable(environment):
+        if path.is_symlink() and path.parent == Path("/"):  # /bin is often a link to /usr/bin
+            words += ["--symlink", str(path.readlink()), str(path)]
+            continue
         words += ["--ro-bind", str(path), str(path)]
-        if path.resolve() in HIDDEN.parents and HIDDEN.exists():
-            masks.append(str(path / HIDDEN.relative_to(path.resolve())))
-            words += ["--tmpfs", masks[-1]]
-    words += ["--bind", str(home), HOME_IN_BUBBLEWRAP, "--chdir", HOME_IN_BUBBLEWRAP]
+        real = path.resolve()
+        inside = [hidden for hidden in environment.hidden if real in hidden.parents]
+        for hidden in inside:
+            if not any(other in hidden.parents for other in inside):
+                masks.append(str(path / hidden.relative_to(real)))
+                words += ["--tmpfs", masks[-1]]
     return words + [word for path in [*masks, "/dev", "/"] for word in ("--remount-ro", path)]

@@ -1,49 +1,38 @@
-"""The sandbox as the rest of the package uses it: warm cells, lent out one job at a time."""
+"""The sandbox as the rest of the package uses it."""
 
 import logging
-import os
-import sys
-import tempfile
+import re
 import threading
-from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import asdict
-from pathlib import Path
-from typing import Any, Self
-
-from pydantic import TypeAdapter, ValidationError
+from functools import partial
+from typing import Any, Self, TypeVar
 
 from adas.errors import ServiceError
 from adas.sandbox import isolation as isolations
-from adas.sandbox.process import SandboxProcess, Stopped
+from adas.sandbox import machine
+from adas.sandbox.cells import Cells, Purpose
+from adas.sandbox.commands import run_command, run_program
+from adas.sandbox.process import SandboxProcess
 from adas.sandbox.program import Program, Result
+from adas.sandbox.shell import Shell
+from adas.sandbox.software import Software
 
 log = logging.getLogger("adas")
-RESULT = TypeAdapter(Result)
-GRACE_SECONDS = 5  # a program's own time limit should be the one that stops it
-
-
-def _cores() -> int:
-    """Those that this process may use, which on a cluster's node are few of the machine's."""
-    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+T = TypeVar("T")
+# Slow libraries, and signs that a design will import them. Typed fields need pydantic.
+SLOW_IMPORTS = {"numpy.random": r"numpy|\bnp\.", "pydantic": r"pydantic|[(=]\s*\{\s*['\"]"}
 
 
 class Sandbox:
-    """Nothing starts until the first job."""
+    """Nothing starts until the first job. `packages` and `python` are for commands, not designs."""
 
-    def __init__(self, isolation: str = "auto"):
-        self._wanted, self._kind = isolation, ""
-        self._folder = tempfile.TemporaryDirectory(prefix="adas-python-")
-        self._library = Path(self._folder.name).resolve()
-        self._readable: list[Path] = []
-        self._cells: set[SandboxProcess] = set()
-        # Designs and programs never share a cell, since hidden tests go where programs do.
-        self._idle: dict[str, list[SandboxProcess]] = defaultdict(list)
+    def __init__(self, isolation: str = "auto", packages: Sequence[str] = (), python: str = ""):
+        self.wanted, self.software = isolation, Software(packages, python)
+        self._kind = ""
+        self._opened: Cells | None = None
         self._closed = False
         self._lock = threading.RLock()
-        # More programs than cores would time each other out.
-        self._cores = threading.Semaphore(_cores())
 
     def __enter__(self) -> Self:
         return self
@@ -51,63 +40,64 @@ class Sandbox:
     def __exit__(self, *_: object) -> None:
         with self._lock:
             self._closed = True
-            while self._cells:
-                self._cells.pop().close()
-            self._folder.cleanup()
+            if self._opened:
+                self._opened.close()
 
     @property
     def isolation(self) -> str:
-        """The isolation in force, found by starting each in turn."""
+        """The isolation in force, found by running a program under each in turn."""
         with self._lock:
             self._kind = self._kind or self._probe()
             return self._kind
 
     def run(self, program: Program) -> Result:
-        with self._cores, self.job("program", asdict(program), GRACE_SECONDS) as cell:
-            try:
-                while (line := cell.receive()) is None:
-                    pass
-                result = RESULT.validate_json(line)
-            except Stopped as stop:
-                return Result(stopped=str(stop))
-            except ValidationError:
-                return Result(stopped="tampered with the process that ran it")
-        if result.machine_fault:
-            raise ServiceError(f"This machine can't run a program: {result.machine_fault}.")
-        return result
+        environment = self.software.environment(program.packages, self._cells.root)
+        job = partial(run_program, program=program)
+        return self._cells.use(Purpose("command", environment), job)
+
+    def shell(self, packages: Sequence[str] = ()) -> Shell:
+        with machine.shortages_stop_the_run():
+            cells = self._cells
+            return Shell(cells, partial(self.software.environment, packages, cells.root))
+
+    def installed(self, packages: Sequence[str] = ()) -> str:
+        """What commands can use, for a prompt. It installs what is missing."""
+        return self.software.describe(packages)
+
+    def run_design(self, job: dict[str, Any], talk: Callable[[SandboxProcess], T]) -> T:
+        """Start the job and let `talk` serve it; both again if it is killed from outside."""
+
+        def attempt(cell: SandboxProcess) -> T:
+            cell.start(job)
+            return talk(cell)
+
+        return self._cells.use(self._for_design(job["code"]), attempt)
 
     @contextmanager
-    def job(self, purpose: str, job: dict[str, Any], grace: float = 0) -> Iterator[SandboxProcess]:
-        with self._lock:
-            self._refuse_if_closed()
-            kind = self.isolation
-            idle = self._idle[purpose].pop() if self._idle[purpose] else None
-        cell = idle or self._new_cell(kind)
-        try:
-            cell.start(job, grace)
+    def job(self, purpose: str, job: dict[str, Any]) -> Iterator[SandboxProcess]:
+        with self._cells.lend(self._for_design(job["code"]), self.isolation) as cell:
+            cell.start(job)
             yield cell
-        finally:
-            reusable = cell.finish()
-            with self._lock:
-                if reusable:
-                    self._idle[purpose].append(cell)
-                elif cell in self._cells:
-                    self._cells.remove(cell)
-                    cell.close()
-                self._refuse_if_closed()  # a job that we cut short must not be scored
 
-    def _new_cell(self, kind: str) -> SandboxProcess:
-        cell = SandboxProcess(kind, self._library, self._readable)
-        with self._lock:
-            self._cells.add(cell)
-        return cell
+    @property
+    def _cells(self) -> Cells:
+        with self._lock, machine.shortages_stop_the_run():
+            if self._closed:
+                raise ServiceError("The sandbox was shut down.")
+            self._opened = self._opened or Cells(lambda: self.isolation)
+            return self._opened
+
+    def _for_design(self, code: str) -> Purpose:
+        modules = frozenset(name for name, sign in SLOW_IMPORTS.items() if re.search(sign, code))
+        return Purpose("design", self._cells.design_environment, None, modules)
 
     def _probe(self) -> str:
-        self._readable = self._readable or isolations.link_library(self._library)
-        reasons = []
-        for kind in isolations.candidates(self._wanted):
+        purpose, reasons = self._for_design(""), []
+        for kind in isolations.candidates(self.wanted):
             try:
-                self._idle["design"].append(self._new_cell(kind))
+                self._cells.use(purpose, _start_python, kind)
+            except machine.Shortage:
+                raise
             except ServiceError as error:
                 reasons.append(str(error))
                 continue
@@ -119,6 +109,10 @@ class Sandbox:
             "Install bubblewrap, or pass --sandbox none to run model-written code unconfined."
         )
 
-    def _refuse_if_closed(self) -> None:
-        if self._closed:
-            raise ServiceError("The sandbox was shut down.")
+
+def _start_python(cell: SandboxProcess) -> None:
+    """A policy under which no program starts would otherwise give every design a zero."""
+    result = run_command(cell, ["sh", "-c", "python -S -c 'print(6 * 7)'"], "", 30, {})
+    if result.stdout.strip() != "42" and not cell.killed:
+        reason = result.stopped or result.stderr.strip()[-300:] or f"status {result.exit_code}"
+        raise ServiceError(f"Python doesn't start in the {cell.kind} sandbox: {reason}.")

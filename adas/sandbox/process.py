@@ -1,164 +1,194 @@
-"""One live sandbox, seen from outside: start a job, exchange messages, enforce the limits."""
+"""One live sandbox, seen from outside: start a job, exchange messages, hold it to the limits."""
 
 import json
 import os
-import re
 import select
+import shutil
 import signal
 import socket
-import subprocess
-import tempfile
+import stat
 import threading
 import time
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import psutil
 
 from adas.errors import ServiceError
 from adas.sandbox import isolation, limits
+from adas.sandbox.environment import Environment
+from adas.sandbox.limits import REPORT_BYTES
+from adas.sandbox.usage import TICK_SECONDS, Meter, Paused, Stopped, overtime
 
-TICK_SECONDS = 0.25
-IDLE_INSPECTION_SECONDS = 5
-START_SECONDS = 60
+__all__ = ["SandboxProcess", "Stopped"]
 
-
-class Stopped(Exception):
-    """The job broke a limit or died. That is its own fault, not the sandbox's."""
+PATIENCE_SECONDS = 120  # for our own processes, which answer at once unless something is wrong
+# The signals that people and the system end a process with, and a shell's code for the first.
+KILLED = (-signal.SIGKILL, -signal.SIGTERM, -signal.SIGHUP, -signal.SIGINT, 128 + signal.SIGKILL)
+DIED = "ended abruptly: it exited, crashed or used too much time or memory"
 
 
 class SandboxProcess:
-    """Runs one job at a time, and is reused only after a job that left nothing behind."""
+    """Runs one job at a time. Jobs work in `folder`, which is its own unless one is given."""
 
-    def __init__(self, kind: str, library: Path, readable: list[Path]):
-        self._folder = tempfile.TemporaryDirectory(prefix="adas-", ignore_cleanup_errors=True)
-        self._home = Path(self._folder.name).resolve()
-        self._control, theirs = socket.socketpair()
-        self._control.settimeout(START_SECONDS)
+    def __init__(self, kind: str, environment: Environment, root: Path, folder: Path | None):
+        self.kind, self.environment = kind, environment
+        self._own = TemporaryDirectory(prefix="", dir=root, ignore_cleanup_errors=True)
+        self.scratch = Path(self._own.name, "tmp")
+        self.folder = folder or Path(self._own.name, "project")
+        for path in (self.scratch, self.folder):
+            path.mkdir(exist_ok=True)
+        self.killed = False  # the last job may have been ended from outside
+        self._report: dict[str, Any] = {}  # the supervisor's latest
+        self.control, self._theirs = socket.socketpair()
+        self._supervisor: psutil.Process | None = None
+        self._meter: Meter | None = None
         self._sending = threading.Lock()
-        with theirs, tempfile.TemporaryFile() as complaints:
-            try:
-                self._process = psutil.Popen(
-                    isolation.command(kind, readable, self._home),
-                    env=isolation.environment(kind, library, self._home),
-                    cwd=self._home,
-                    stdin=theirs.fileno(),
-                    stdout=subprocess.DEVNULL,
-                    stderr=complaints,
-                    start_new_session=True,
-                )
-                theirs.close()
-                if self._control.recv(16) != b"ready":
-                    self._process.wait()
-                    complaints.seek(0)
-                    raise OSError(complaints.read().decode(errors="replace").strip()[-300:])
-            except OSError as error:
-                self._control.close()
-                self._folder.cleanup()
-                raise ServiceError(f"The {kind} sandbox didn't start: {error}") from error
 
-    def start(self, job: dict[str, Any], grace: float) -> None:
-        self._channel, theirs = socket.socketpair()
-        self._channel.settimeout(START_SECONDS)
-        self._buffer = bytearray()
-        self._inspected = time.monotonic()
-        self._seconds_left: float = START_SECONDS
-        self._timeout = job["timeout"]
+    def boot(self, fork: Callable[[socket.socket], None]) -> None:
+        """`fork` starts a process at the other end of a socket."""
+        with self._theirs:
+            fork(self._theirs)
+        plan = isolation.plan(self.kind, self.environment, self.folder, self.scratch)
+        with suppress(ConnectionError):
+            self.control.sendall(json.dumps(plan).encode() + b"\n")
+        ready = self._report = self._read_report()
+        if "pid" not in ready:
+            raise ConnectionError(ready.get("error", "its process ended"))
         try:
-            with theirs:
-                socket.send_fds(
-                    self._control, [_likely_imports(job.get("code", ""))], [theirs.fileno()]
-                )
-            self.send(job)
-            while self.receive() is None:
-                pass
-        except (OSError, Stopped) as error:
-            raise ServiceError(f"The sandbox couldn't start a job: {error}") from error
-        self._seconds_left = self._timeout + grace
+            self._supervisor = psutil.Process(ready["pid"])
+        except psutil.Error as error:
+            raise ConnectionError("its process ended") from error
+        self._when_new = self._traces()
+
+    @property
+    def is_alive(self) -> bool:
+        """Between jobs the supervisor says nothing, so anything to read is its end."""
+        return "cpu_seconds" in self._report and not readable([self.control], 0)
+
+    @property
+    def exit_code(self) -> int:
+        return int(self._report.get("exit_code", -signal.SIGKILL))
+
+    def wipe(self) -> bool:
+        """Empty the folder, and say whether the last job has now left no trace."""
+        with suppress(OSError, RecursionError):
+            for path in self.folder.iterdir():
+                shutil.rmtree(path) if stat.S_ISDIR(path.lstat().st_mode) else path.unlink()
+            return self._traces() == self._when_new
+        return False
+
+    def start(self, job: dict[str, Any], streams: Sequence[int] = ()) -> None:
+        """A command comes with its three standard streams, and a design with none."""
+        assert self._supervisor
+        allowed = limits.COMMAND if streams else limits.DESIGN
+        spent, folders = self._report["cpu_seconds"], [self.folder, self.scratch]
+        self._meter = Meter(self._supervisor, spent, allowed, job["timeout"], folders)
+        self._timeout, self._buffer, self.killed = job["timeout"], bytearray(), False
+        self._channel, theirs = socket.socketpair()
+        self._channel.settimeout(PATIENCE_SECONDS)
+        with theirs, suppress(ConnectionError):  # its end is noticed at the next read
+            socket.send_fds(self.control, [b"+"], [theirs.fileno(), *streams])
+        self.send(job)
 
     def send(self, message: dict[str, Any]) -> None:
         with self._sending, suppress(OSError):  # `receive` notices a child that is gone
-            self._channel.sendall(json.dumps(message).encode() + b"\n")
+            try:
+                self._channel.sendall(json.dumps(message).encode() + b"\n")
+            except TimeoutError:  # half a message is of no use, so the job must start again
+                self.killed = True
+                self._channel.shutdown(socket.SHUT_RDWR)
 
     def receive(self, waiting: bool = False) -> bytes | None:
-        """The next line, or None for now. The job's clock stands still while it is `waiting`."""
+        """A design's next line, or None for now. It may sleep freely while it is `waiting`."""
         if b"\n" not in self._buffer:
             started = time.monotonic()
-            self._fill_buffer()
-            now = time.monotonic()
-            self._seconds_left -= 0 if waiting else now - started
-            if self._seconds_left < 0:
-                raise Stopped(f"ran for more than {self._timeout:g} s")
-            if now - self._inspected > (IDLE_INSPECTION_SECONDS if waiting else TICK_SECONDS):
-                self._inspect()
-                self._inspected = now
+            if ready := readable([self._channel, self.control], TICK_SECONDS):
+                self._fill_buffer(self._channel.fileno() in ready)
+            self.tick(time.monotonic() - started, waiting)
         if (end := self._buffer.find(b"\n")) < 0:
             return None
         line = bytes(self._buffer[:end])
         del self._buffer[: end + 1]
         return line
 
-    def finish(self) -> bool:
-        """End the job, and say whether the cell is fit for another."""
-        self._channel.close()
+    def tick(self, awaited: float, waiting: bool = False) -> None:
+        assert self._meter
         try:
-            self._control.sendall(b"-")
-            return self._control.recv(16) == b"clean" and not any(self._home.iterdir())
-        except OSError:
-            return False
+            self._meter.tick(awaited, waiting)
+        except Stopped as stop:
+            self.finish()
+            self.killed = isinstance(stop, Paused)
+            raise
+
+    def finish(self, by_itself: bool = False) -> None:
+        """End the job and all that it started, and keep the supervisor's report."""
+        if not (meter := self._meter):
+            return
+        self._meter = None
+        if not by_itself:
+            with suppress(ConnectionError):
+                self.control.sendall(b"-")
+        self._report = self._read_report()
+        if "left_running" in self._report:
+            meter.processes.kill()
+            self._report = self._read_report()
+        if not self._report:
+            meter.processes.kill()
+        with suppress(OSError):  # wakes any thread that is still sending
+            self._channel.shutdown(socket.SHUT_RDWR)
+        with self._sending:
+            self._channel.close()
+        if "error" in self._report:
+            raise ServiceError(f"The sandbox couldn't start a job: {self._report['error']}.")
+        if by_itself and meter.is_over(self._report.get("cpu_seconds", 0)):
+            raise Stopped(overtime(self._timeout))
+        self.killed |= by_itself and self.exit_code in KILLED
+
+    def kill(self) -> None:
+        """From any thread. The supervisor ends its job and itself."""
+        with suppress(OSError):
+            self.control.shutdown(socket.SHUT_WR)
 
     def close(self) -> None:
-        with suppress(psutil.Error):
-            # The zygote goes last, since it is what keeps orphans in the tree.
-            while victims := [p for p in self._process.children(recursive=True) if _alive(p)]:
-                for process in victims:
-                    with suppress(psutil.Error):
-                        process.kill()
-        with suppress(OSError):
-            if self._process.returncode is None:
-                os.killpg(self._process.pid, signal.SIGKILL)
-        self._process.wait()
-        self._control.close()
+        with suppress(ServiceError):
+            self.finish()
+        self._theirs.close()
+        self.control.close()
         with suppress(RecursionError):
-            self._folder.cleanup()
+            self._own.cleanup()
 
-    def _fill_buffer(self) -> None:
-        poll = select.poll()
-        poll.register(self._channel, select.POLLIN)
-        if not poll.poll(TICK_SECONDS * 1000):
-            return
+    def _fill_buffer(self, has_data: bool) -> None:
         data = b""
         with suppress(ConnectionError):
-            data = self._channel.recv(2**18)
+            data = self._channel.recv(2**18) if has_data else b""
         if not data:
-            raise Stopped("ended abruptly: it exited, crashed or used too much time or memory")
+            # A design may have closed the channel and gone on, and then it is we who end it.
+            self.finish(by_itself=bool(readable([self.control], 20 * TICK_SECONDS)))
+            raise Stopped(DIED)
         self._buffer += data
         if len(self._buffer) > limits.MESSAGE_BYTES:
-            raise Stopped(f"sent a prompt or an answer over {limits.MESSAGE_BYTES // 2**20} MB")
+            raise Stopped(f"sent a prompt or an answer over {limits.MESSAGE_BYTES // limits.MB} MB")
 
-    def _inspect(self) -> None:
-        """Resource limits bind each process and file; these bind them all together."""
-        with suppress(psutil.Error, OSError, RecursionError):  # things vanish while we count
-            processes = self._process.children(recursive=True)
-            if len(processes) > limits.PROCESSES:
-                raise Stopped(f"started more than {limits.PROCESSES} processes")
-            if sum(process.memory_info().rss for process in processes) > limits.MEMORY_BYTES:
-                raise Stopped(f"used more than {limits.MEMORY_BYTES // 2**30} GB of memory")
-            used = 0
-            for folder, folders, files in os.walk(self._home):
-                used += sum(Path(folder, n).lstat().st_size + 4096 for n in folders + files)
-                if used > limits.DISK_BYTES:
-                    raise Stopped(f"wrote more than {limits.DISK_BYTES // 2**20} MB")
+    def _read_report(self) -> dict[str, Any]:
+        """Empty if the supervisor is gone. We count ticks, as clocks run on in a suspension."""
+        for _ in range(int(PATIENCE_SECONDS / TICK_SECONDS)):
+            if readable([self.control], TICK_SECONDS):
+                with suppress(ConnectionError):
+                    return dict(json.loads(self.control.recv(REPORT_BYTES).strip() or "{}"))
+                break
+        return {}
 
-
-def _likely_imports(code: str) -> bytes:
-    signs = {"numpy": r"numpy|\bnp\.", "pydantic": r"pydantic|[(=]\s*\{\s*['\"]"}
-    return " ".join(["+", *(name for name in signs if re.search(signs[name], code))]).encode()
+    def _traces(self) -> list[object]:
+        """The scratch folder is never empty, as it holds the mount points that are under /tmp."""
+        return [self.folder.stat().st_mode, self.scratch.stat().st_mode, *os.walk(self.scratch)]
 
 
-def _alive(process: psutil.Process) -> bool:
-    try:
-        return process.status() != psutil.STATUS_ZOMBIE
-    except psutil.Error:
-        return False
+def readable(sockets: Sequence[socket.socket], seconds: float) -> list[int]:
+    poll = select.poll()
+    for each in sockets:
+        poll.register(each, select.POLLIN)
+    return [descriptor for descriptor, _ in poll.poll(seconds * 1000)]

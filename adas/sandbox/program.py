@@ -1,22 +1,20 @@
-"""Runs one command on some files in a new folder.
+"""A command with its files, its result, and a way to run it where there is no sandbox.
 
-Standard library only: it runs in the sandbox and in exported scripts.
+Standard library only: it runs in exported scripts.
 """
 
-import errno
 import os
 import subprocess
 import sys
 import sysconfig
 import tempfile
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 MAX_OUTPUT_BYTES = 2**20
 LIBRARIES = (sysconfig.get_path("purelib"), Path(tempfile.__file__).parent)
-SHORTAGES = (errno.ENOSPC, errno.EDQUOT, errno.EMFILE, errno.ENFILE, errno.EAGAIN, errno.ENOMEM)
 
 
 @dataclass(frozen=True)
@@ -24,7 +22,11 @@ class Program:
     files: dict[str, str]
     command: list[str]
     stdin: str = ""
-    timeout: float = 10
+    timeout: float = 10  # in a sandbox, seconds of CPU time for all of its processes together
+    # Only a sandbox takes these. `changes` are laid over `start`, and `files` over both.
+    packages: Sequence[str] = ()
+    start: Path | None = None
+    changes: Mapping[str, Any] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -33,7 +35,7 @@ class Result:
     stderr: str = ""
     exit_code: int = -1
     stopped: str = ""  # which limit ended the program, if one did
-    machine_fault: str = ""  # why it never started, if that was no fault of its own
+    refused: str = ""  # says so if the sandbox was the cause of a failure; also ends `stderr`
 
 
 Runner = Callable[[Program], Result]
@@ -52,8 +54,6 @@ def execute(program: Program, env: dict[str, str] | None = None) -> Result:
             except subprocess.TimeoutExpired:
                 stopped = f"ran for more than {program.timeout:g} s"
             except (OSError, ValueError) as error:
-                if getattr(error, "errno", None) in SHORTAGES:
-                    return Result(machine_fault=str(error))
                 err.write(f"Can't start the program: {error}".encode(errors="replace"))
             if os.fstat(out.fileno()).st_size > MAX_OUTPUT_BYTES:
                 stopped = f"printed more than {MAX_OUTPUT_BYTES // 2**20} MB"

@@ -1,85 +1,60 @@
-"""The warm process inside a sandbox. It forks one child for each job and never reads the job.
+"""The one warm Python, from which every sandbox is forked. It has no key and never sees a job.
 
-The host sends a socket to start a job, and any other message to end it.
+The host sends it a socket for each new sandbox, with the modules to import first.
 """
 
-import ctypes
-import json
+import gc
+import importlib
 import os
+import shutil
 import signal
 import socket
 import sys
-import tempfile
-from pathlib import Path
+from contextlib import suppress
 
-from adas.sandbox.child import serve
-
-PR_SET_DUMPABLE, PR_SET_CHILD_SUBREAPER = 4, 36
-
-
-def confine(readable: list[str]) -> None:
-    """Landlock on Linux, Seatbelt on macOS."""
-    import nono_py
-
-    allowed, mode = nono_py.CapabilitySet(), nono_py.AccessMode
-    for path in readable:
-        (allowed.allow_path if Path(path).is_dir() else allowed.allow_file)(path, mode.READ)
-    allowed.allow_file(os.devnull, mode.READ_WRITE)
-    allowed.allow_path(str(Path.cwd()), mode.READ_WRITE)
-    allowed.block_network()
-    # On Linux only the seccomp mode closes UDP too.
-    (nono_py.apply_seccomp if sys.platform == "linux" else nono_py.apply)(allowed)
+from adas.sandbox.confine import adopt_orphans
+from adas.sandbox.limits import REPORT_BYTES
+from adas.sandbox.supervisor import supervise
 
 
-def warm_up(wanted: bytes) -> None:
-    """Import a slow library once here, not in every trial."""
-    if b"numpy" in wanted:
-        import numpy.random  # noqa: F401
-    if b"pydantic" in wanted:
-        import pydantic
-
-        pydantic.TypeAdapter(int).json_schema()
-
-
-def left_nothing_running() -> bool:
-    try:
-        os.waitpid(-1, os.WNOHANG)
-    except ChildProcessError:
-        return True
-    return False
+def import_once(modules: list[str]) -> None:
+    for name in modules:
+        if name not in sys.modules:
+            module = importlib.import_module(name)
+            if name == "pydantic":  # it loads its slow parts at their first use
+                module.TypeAdapter(int).json_schema()
+    gc.freeze()  # a collection in a child would copy every page that it shares with this process
 
 
 def main() -> None:
-    control = socket.socket(fileno=0)
-    if readable := json.loads(sys.argv[1]):
-        confine(readable)
-    if sys.platform == "linux":
-        prctl = ctypes.CDLL(None).prctl
-        prctl(PR_SET_DUMPABLE, 0)  # a job must not tamper with the process that starts the next
-        prctl(PR_SET_CHILD_SUBREAPER, 1)  # orphans come back here, so none goes unnoticed
-    tempfile.gettempdir()  # found once, not in every child
-    control.sendall(b"ready")
-    try:
+    sys.dont_write_bytecode = True  # ours is cached by now, and libraries' folders are not ours
+    host = socket.socket(fileno=0)
+    adopt_orphans()
+    with suppress(ConnectionError):
         while True:
-            wanted, descriptors, _, _ = socket.recv_fds(control, 64, 1)
+            modules, descriptors, _, _ = socket.recv_fds(host, REPORT_BYTES, 1)
             if not descriptors:
                 break
-            warm_up(wanted)
-            if not (child := os.fork()):
+            import_once(modules.decode().split())
+            if not os.fork():
                 try:
-                    control.detach()
-                    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-                    serve(socket.socket(fileno=descriptors[0]))
+                    os.dup2(os.open(os.devnull, os.O_RDONLY), host.detach())
+                    supervise(socket.socket(fileno=descriptors[0]))
                 finally:
                     os._exit(0)
             os.close(descriptors[0])
-            if not control.recv(1):
-                break
-            os.kill(child, signal.SIGKILL)
-            os.waitpid(child, 0)
-            control.sendall(b"clean" if left_nothing_running() else b"dirty")
-    finally:
-        os.killpg(0, signal.SIGKILL)  # the host is gone
+            with suppress(ChildProcessError):
+                while os.waitpid(-1, os.WNOHANG)[0]:
+                    pass
+    # The host is gone, perhaps killed. Each sandbox ends by itself when it notices that.
+    signal.signal(signal.SIGALRM, signal.default_int_handler)
+    signal.alarm(2)
+    with suppress(ChildProcessError, KeyboardInterrupt):
+        while True:
+            os.wait()
+    signal.alarm(0)
+    shutil.rmtree(sys.argv[1], ignore_errors=True)
+    os._exit(0)
 
 
 if __name__ == "__main__":

@@ -11,9 +11,10 @@ import pytest
 import adas
 from adas.errors import ServiceError
 from adas.sandbox import isolation
+from adas.sandbox.environment import Interpreter
 from adas.sandbox.pool import Sandbox
 from adas.sandbox.program import Program
-from adas.sandbox.relay import Job, run_design
+from adas.sandbox.relay import Job, relay_design
 from tests.designs import forward
 
 
@@ -36,7 +37,7 @@ def run(sandbox, body, timeout=20, max_calls=5, asked=None):
 
     job = Job(forward(body), "task", 0, timeout, max_calls, {}, "", {}, "$role", "$problem")
     with ThreadPoolExecutor(4) as pool:
-        return run_design(sandbox, job, ask, None, pool)
+        return relay_design(sandbox, job, ask, None, pool)
 
 
 def running(marker):
@@ -80,7 +81,7 @@ def test_files_are_out_of_reach(cell, tmp_path):
 
 
 def test_packages_of_the_base_interpreter_are_out_of_reach(cell):
-    path = next(isolation.HIDDEN.glob("pip/__init__.py"), None)
+    path = next(Interpreter.ours().stdlib.glob("site-packages/pip/__init__.py"), None)
     if not path:
         pytest.skip("the base interpreter has no packages")
     assert "Error" in run(cell, f"return open({str(path)!r}).read()").fault.message
@@ -199,6 +200,6 @@ def test_a_program_is_confined_and_limited(cell, tmp_path):
 def test_without_isolation_it_refuses_unless_told(monkeypatch):
     with Sandbox("none") as unconfined:
         assert run(unconfined, "return 1").answer == 1
-    monkeypatch.setattr(isolation, "command", lambda *_: ["false"])
+    monkeypatch.setattr(isolation, "plan", lambda *_: {"bubblewrap": ["false"]})
     with Sandbox() as broken, pytest.raises(ServiceError, match="--sandbox none"):
         run(broken, "return 1")

@@ -1,0 +1,122 @@
+"""Runs one command in a live sandbox, and collects its output."""
+
+import os
+import select
+import time
+from contextlib import ExitStack, suppress
+
+from adas.sandbox import isolation, machine
+from adas.sandbox.limits import MB, OUTPUT_BYTES
+from adas.sandbox.process import SandboxProcess
+from adas.sandbox.program import Program, Result
+from adas.sandbox.usage import TICK_SECONDS, Stopped
+from adas.sandbox.workspaces.folders import copy_folder, lay_changes
+
+
+def run_program(cell: SandboxProcess, program: Program) -> Result:
+    try:
+        if program.start:
+            with machine.shortages_stop_the_run():  # a start that can't be read is not its fault
+                copy_folder(program.start, cell.folder)
+        lay_changes(dict(program.changes), cell.folder)
+        lay_changes({os.path.normpath(p): text for p, text in program.files.items()}, cell.folder)
+    except (OSError, ValueError) as error:
+        if getattr(error, "errno", None) in machine.SHORTAGES:
+            raise
+        return Result(stderr=f"Can't start the program: {error}".replace(f"{cell.folder}/", ""))
+    libraries = {f"{path}/": "" for path in (cell.environment.site, cell.environment.stdlib)}
+    return run_command(cell, program.command, program.stdin, program.timeout, libraries)
+
+
+def run_command(
+    cell: SandboxProcess, command: list[str], stdin: str, timeout: float, names: dict[str, str]
+) -> Result:
+    """`names` are replacements for the output, made before those of the temporary folders."""
+    stopped = ""
+    with ExitStack() as stack:
+        with ExitStack() as theirs:
+            streams = _Streams(stdin, stack, theirs)
+            cell.start({"command": command, "timeout": timeout}, streams.theirs)
+        try:
+            while not streams.exchange_until(cell):
+                pass
+            cell.finish(by_itself=True)
+        except Stopped as stop:
+            stopped = str(stop)
+        cell.finish()
+        out, err = (_stable(text, names | _temporary_paths(cell)) for text in streams.rest())
+    if max(map(len, streams.output.values())) > OUTPUT_BYTES:
+        stopped = f"printed more than {OUTPUT_BYTES // MB} MB"
+    machine.require_disk(cell.scratch.parent, out + err)
+    if refused := isolation.refusal(cell.kind, out + err):
+        err = f"{err.rstrip()}\n{refused}\n".lstrip()
+    return Result(out, err, -1 if stopped else cell.exit_code, stopped, refused)
+
+
+class _Streams:
+    """Pipes and not files, so that /dev/stdout works and a full disk loses no output."""
+
+    def __init__(self, stdin: str, close_ours: ExitStack, close_theirs: ExitStack):
+        self._input = memoryview(stdin.encode(errors="replace"))
+        self._poll = select.poll()
+        self.theirs: list[int] = []
+        ours = []
+        for number in range(3):
+            their_end, our_end = os.pipe()[:: 1 if number == 0 else -1]
+            close_theirs.callback(os.close, their_end)
+            self.theirs.append(their_end)
+            os.set_blocking(our_end, False)
+            ours.append(close_ours.enter_context(os.fdopen(our_end, "r+b", buffering=0)))
+            self._poll.register(our_end, select.POLLIN if number else select.POLLOUT)
+        self._stdin = ours[0]
+        self.output = {stream.fileno(): bytearray() for stream in ours[1:]}
+
+    def exchange_until(self, cell: SandboxProcess) -> bool:
+        """Move what is ready, for one tick at most. True once the command has ended."""
+        self._poll.register(cell.control, select.POLLIN)
+        started = time.monotonic()
+        for descriptor, _ in self._poll.poll(TICK_SECONDS * 1000):
+            if descriptor == cell.control.fileno():
+                return True
+            if descriptor not in self.output:
+                self._feed()
+            elif not self._read(descriptor):
+                self._poll.unregister(descriptor)
+            elif len(self.output[descriptor]) > OUTPUT_BYTES:
+                raise Stopped
+        cell.tick(time.monotonic() - started)
+        return False
+
+    def rest(self) -> list[str]:
+        for descriptor, data in self.output.items():
+            with suppress(BlockingIOError):
+                while len(data) <= OUTPUT_BYTES and self._read(descriptor):
+                    pass
+        return [data[:OUTPUT_BYTES].decode(errors="replace") for data in self.output.values()]
+
+    def _read(self, descriptor: int) -> bool:
+        data = os.read(descriptor, MB // 16)
+        self.output[descriptor] += data
+        return bool(data)
+
+    def _feed(self) -> None:
+        try:
+            self._input = self._input[self._stdin.write(self._input) or 0 :]
+        except BrokenPipeError:
+            self._input = memoryview(b"")
+        if not self._input:
+            self._poll.unregister(self._stdin)
+            self._stdin.close()
+
+
+def _temporary_paths(cell: SandboxProcess) -> dict[str, str]:
+    names = {str(cell.environment.prefix): "$VIRTUAL_ENV", str(cell.scratch): "$TMPDIR"}
+    folder = isolation.FOLDER_IN_BUBBLEWRAP if cell.kind == "bubblewrap" else str(cell.folder)
+    return names | {f"{folder}/": "", folder: "."}
+
+
+def _stable(text: str, names: dict[str, str]) -> str:
+    """Output goes into prompts, which must not vary with a random name or the isolation."""
+    for path, name in names.items():
+        text = text.replace(path, name)
+    return text

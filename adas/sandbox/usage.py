@@ -1,0 +1,164 @@
+"""What a job has used, counted from outside over all of its processes."""
+
+import os
+import sys
+import time
+from contextlib import suppress
+from itertools import chain
+from pathlib import Path
+
+import psutil
+
+from adas.sandbox.limits import GB, MB, SLEEP_FACTOR, Limits
+
+TICK_SECONDS = 0.25
+WAITING_TICK_SECONDS = 5  # for a design that waits for a model
+PAUSE_SECONDS = 30  # past this, a job that was paused while we ran is started again
+
+
+class Stopped(Exception):
+    """The job broke a limit or died. The message completes "The program ..."."""
+
+
+class Paused(Stopped):
+    """Something has kept the job stopped by a signal, perhaps the job itself."""
+
+
+def overtime(seconds: float) -> str:
+    return f"ran for more than {seconds:g} s"
+
+
+def _newest_pid() -> int:
+    return int(Path("/proc/loadavg").read_bytes().split()[-1]) if sys.platform == "linux" else 0
+
+
+class Descendants:
+    """The processes that start under `root` from now on. `root` must adopt orphans.
+
+    Linux hands out ids in order, so only the new ones are looked at, however many others run.
+    """
+
+    def __init__(self, root: psutil.Process):
+        self._root = root
+        self._known: dict[int, psutil.Process] = {}
+        self._since = self._newest = _newest_pid()
+
+    def find(self) -> list[psutil.Process]:
+        if sys.platform != "linux":
+            return self._root.children(recursive=True)
+        # Each id is tried twice, since a process gets its id a moment before it can be seen.
+        first, self._since, self._newest = self._since + 1, self._newest, _newest_pid()
+        ids = chain(range(first, self._newest + 1))
+        if self._newest + 1 < first:  # they have wrapped round
+            end = int(Path("/proc/sys/kernel/pid_max").read_bytes())
+            ids = chain(range(first, end), range(1, self._newest + 1))
+        self._known = {pid: known for pid, known in self._known.items() if known.is_running()}
+        root = self._root.pid
+        for pid in ids:
+            try:
+                session = os.getsid(pid)  # it also fails quickly for an id that is not in use
+                process = psutil.Process(pid)
+                ours = session == root or process.ppid() in (root, *self._known)
+                if ours and pid != root and not _is_thread(pid):
+                    self._known[pid] = process
+            except (OSError, psutil.Error):
+                continue
+        return [*self._known.values()]
+
+    def kill(self) -> None:
+        while victims := [process for process in self.find() if _is_alive(process)]:
+            for process in victims:
+                with suppress(psutil.Error):
+                    process.kill()
+            time.sleep(0.001)
+
+
+class Meter:
+    """Holds a job to its limits. Time that it spends queued for a core, or stopped, is free."""
+
+    def __init__(
+        self,
+        root: psutil.Process,
+        spent: float,
+        limits: Limits,
+        seconds: float,
+        folders: list[Path],
+    ):
+        """`spent` is the CPU time of the root's earlier children, and `seconds` is the job's."""
+        self._spent = spent
+        self.processes = Descendants(root)
+        self._root, self._limits, self._seconds, self._folders = root, limits, seconds, folders
+        self._checked = self._next_walk = time.monotonic()
+        self._cpu = self._asleep = self._paused = self._awaited = 0.0
+
+    def tick(self, awaited: float, waiting: bool = False) -> None:
+        """We have just waited `awaited` seconds for the job. If `waiting`, it waits for us."""
+        # Far more than a tick means that we were suspended ourselves.
+        self._awaited += 0 if waiting else min(awaited, TICK_SECONDS)
+        now = time.monotonic()
+        if now - self._checked < (WAITING_TICK_SECONDS if waiting else TICK_SECONDS):
+            return
+        self._checked = now
+        processes = self.processes.find()
+        with suppress(psutil.Error):  # one ended while we counted, so the next tick counts again
+            self._check_time(processes)
+            self._check_size(processes)
+        if now > self._next_walk:
+            self._check_disk()
+            self._next_walk = now + 20 * (time.monotonic() - now)  # a large folder is walked seldom
+
+    def is_over(self, spent: float) -> bool:
+        """Whether a job that has ended used too much CPU, given the root's new total."""
+        return spent - self._spent > self._seconds
+
+    def _check_time(self, processes: list[psutil.Process]) -> None:
+        # Parents come before children, so that one which is reaped meanwhile is not counted twice.
+        cpu = sum(self._root.cpu_times()[2:4]) - self._spent
+        states = ""
+        for process in processes:
+            with suppress(psutil.Error, OSError):
+                cpu += sum(process.cpu_times()[:4])
+                states += _thread_states(process)
+        idle = max(0, self._awaited - max(0, cpu - self._cpu))
+        self._cpu, self._awaited = max(cpu, self._cpu), 0
+        if "T" in states:
+            self._paused += idle
+        elif not {"R", "D"} & set(states):  # neither queued for a core nor waiting for the disk
+            self._asleep += idle
+        if cpu > self._seconds or self._asleep > SLEEP_FACTOR * self._seconds:
+            raise Stopped(overtime(self._seconds))
+        if self._paused > PAUSE_SECONDS:
+            raise Paused(overtime(self._seconds))
+
+    def _check_size(self, processes: list[psutil.Process]) -> None:
+        if len(processes) > self._limits.processes:
+            raise Stopped(f"started more than {self._limits.processes} processes")
+        if sum(process.memory_info().rss for process in processes) > self._limits.memory:
+            raise Stopped(f"used more than {self._limits.memory // GB} GB of memory")
+
+    def _check_disk(self) -> None:
+        used = 0
+        with suppress(OSError, RecursionError):  # files vanish while we count
+            for folder, folders, files in chain.from_iterable(map(os.walk, self._folders)):
+                used += sum(os.lstat(f"{folder}/{name}").st_size + 4096 for name in folders + files)
+                if used > self._limits.disk:
+                    raise Stopped(f"wrote more than {self._limits.disk // MB} MB")
+
+
+def _thread_states(process: psutil.Process) -> str:
+    """A letter for each thread, as `ps` shows them. macOS only tells whether it is stopped."""
+    if sys.platform != "linux":
+        return "T" if process.status() == psutil.STATUS_STOPPED else "S"
+    threads = Path(f"/proc/{process.pid}/task").iterdir()
+    return "".join(chr((t / "stat").read_bytes().rpartition(b") ")[2][0]) for t in threads)
+
+
+def _is_thread(pid: int) -> bool:
+    return f"\nTgid:\t{pid}\n".encode() not in Path(f"/proc/{pid}/status").read_bytes()
+
+
+def _is_alive(process: psutil.Process) -> bool:
+    try:
+        return process.status() != psutil.STATUS_ZOMBIE or process.num_threads() > 1
+    except psutil.Error:
+        return False
