@@ -29,7 +29,7 @@ PYDANTIC = (
 LIBRARIES = ("numpy", *PYDANTIC, *PYTEST)
 ADAS = Path(__file__).resolve().parents[1]
 DESIGN_MODULES = ("errors.py", "replies.py", "runtime", "sandbox")
-PYTEST_SCRIPT = "#!/usr/bin/env python\nimport pytest\nraise SystemExit(pytest.console_main())\n"
+PYTEST_SCRIPT = "#!/usr/bin/env python\nimport pytest\nraise SystemExit(pytest.main())\n"
 DESCRIBE = """
 import json, sys, sysconfig
 print(json.dumps([

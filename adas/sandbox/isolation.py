@@ -15,6 +15,7 @@ SYSTEM_PATHS = (
     *("/bin", "/lib", "/lib64", "/usr/bin", "/usr/lib", "/usr/lib64", "/usr/libexec"),
     *("/usr/include", "/usr/share", "/usr/local/bin", "/usr/local/lib", "/usr/local/go"),
     *("/etc/ld.so.cache", "/etc/alternatives", "/etc/java*", "/etc/mime.types"),
+    "/etc/ssl/openssl.cnf",
     *("/etc/passwd", "/etc/group", "/etc/hosts", "/etc/services", "/etc/protocols"),
     # macOS
     *("/System/Library", "/System/Cryptexes", "/System/Volumes/Preboot/Cryptexes"),
@@ -95,6 +96,7 @@ def _variables(environment: Environment, folder: str) -> dict[str, str]:
         "LANG": "C.UTF-8" if sys.platform == "linux" else "en_US.UTF-8",
         "USER": "sandbox",
         "LOGNAME": "sandbox",
+        "GIT_CONFIG_NOSYSTEM": "1",  # git gives up on a file that it can see but not read
     }
 
 
