@@ -1,8 +1,14 @@
-"""What ADAS itself costs in time and memory, each beside a yardstick from the same run."""
+"""What ADAS itself costs in time and memory, each beside a yardstick from the same run.
 
+Name some of PARTS on the command line to run only those.
+"""
+
+import itertools
+import json
 import multiprocessing
 import os
 import random
+import resource
 import shutil
 import statistics
 import subprocess
@@ -19,14 +25,19 @@ from adas.assembly.evaluator import open_evaluator
 from adas.records.calls import Call
 from adas.records.designs import Design
 from adas.records.tasks import Task
+from adas.sandbox import isolation
 from adas.sandbox.pool import Sandbox
 from adas.settings import Settings
 from adas.store.journal import Journal
 from adas.store.run import Run
-from benchmarks.replay import Server, designs_of
-from simulation.replies import invent_design
+from benchmarks.replay import Server, designs_of, replay, search
+from simulation.replies import invent_design, words
 
 NO_CALL = "def forward(self, taskInfo):\n    return 1"
+ONE_CALL = """\
+def forward(self, taskInfo):
+    return LLMAgentBase(["thinking", "answer"], "Solver")([taskInfo], "{}")[1]
+"""
 LATENCY = 0.4
 SEARCH = """
 import logging, resource, sys, time, adas
@@ -81,15 +92,56 @@ def trial_runner(folder, latency):
             yield lambda code, repeat: evaluator.trials.run(Design(code=code), task, repeat), pid
 
 
-def start_up():
-    def median(*words):
-        command = [sys.executable, *words]
+def start_up(_):
+    def median(*arguments):
+        command = [sys.executable, *arguments]
         return statistics.median(timed(lambda: subprocess.check_output(command)) for _ in range(9))
 
     bare = median("-c", "pass")
-    for words in (["--help"], ["search", "--help"]):
-        seconds = median("-m", "adas", *words)
-        print(f"adas {' '.join(words)}: {seconds:.2f} s, {seconds / bare:.1f}x a bare Python")
+    for flags in (["--help"], ["search", "--help"]):
+        seconds = median("-m", "adas", *flags)
+        print(f"adas {' '.join(flags)}: {seconds:.2f} s, {seconds / bare:.1f}x a bare Python")
+
+
+def children_cpu(work):
+    """The CPU time of the processes that `work` starts and waits for, and of all of theirs."""
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    work()
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return sum(after[:2]) - sum(before[:2])
+
+
+def one_call_search(folder):
+    """The whole command, start-up included, at the default workers. The server is not counted."""
+    rng = random.Random(0)
+    tasks = [{"inputs": f"Task {n}: {words(rng, 60)}", "targets": "1"} for n in range(200)]
+    (folder / "tasks.jsonl").write_text("".join(json.dumps(task) + "\n" for task in tasks))
+    designs = (ONE_CALL.format(words(rng, 40)) for _ in itertools.count())
+    flags = ["--domain", "qa", "--data_filename", "tasks.jsonl", "--model", "m", "--seeds", "cot"]
+    flags += ["--valid_size", 200, "--test_size", 0, "--n_generation", 4, "--strategy", "classic"]
+    with Server(latency=0.2) as server:  # slow enough that every worker holds a sandbox
+        server.meta = replay(designs)
+        cpu = children_cpu(lambda: search(server, folder, *flags))
+    calls = len(server.of("agent"))
+    bare = (
+        children_cpu(lambda: [subprocess.run([sys.executable, "-c", ""]) for _ in range(10)]) / 10
+    )
+    print(
+        f"A search of one-call designs ({calls:,} trials, {server.most_in_flight} at once): "
+        f"{cpu / calls * 1000:.1f} ms of CPU a call, {cpu / calls / bare:.2f}x a bare Python"
+    )
+
+
+def shell_lines(_):
+    def median(work):
+        return statistics.median(timed(work) for _ in range(101))
+
+    outside = median(lambda: subprocess.run(["bash", "-c", "true"]))
+    for kind in isolation.candidates("auto"):
+        with Sandbox(kind) as sandbox, sandbox.shell() as shell:
+            inside = median(lambda: shell.run("true"))
+        extra = (inside - outside) * 1000
+        print(f"A shell line under {kind}: {extra:.1f} ms more, {inside / outside:.1f}x outside")
 
 
 def trials_and_calls(folder):
@@ -152,9 +204,11 @@ def long_journal(folder):
     print(f"50,000 calls ({size:.0f} MB): open in {opening:.1f} s, {opening / copying:.0f}x a copy")
 
 
+PARTS = (start_up, one_call_search, shell_lines, trials_and_calls, large_archives, long_journal)
+
 if __name__ == "__main__":
     os.environ["OPENAI_API_KEY"] = "none"
-    start_up()
-    with tempfile.TemporaryDirectory() as name:
-        for part in (trials_and_calls, large_archives, long_journal):
-            part(Path(name))
+    for part in PARTS:
+        if part.__name__ in sys.argv or len(sys.argv) == 1:
+            with tempfile.TemporaryDirectory() as name:
+                part(Path(name))
