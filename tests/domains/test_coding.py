@@ -6,7 +6,7 @@ from adas.domains import Services
 from adas.domains.coding.domain import Coding
 from adas.domains.split import split
 from adas.errors import InputError
-from adas.records.tasks import Task
+from adas.records.tasks import Task, Tasks
 from adas.settings import Settings
 from tests.designs import DOUBLE, DOUBLER, SQUARER
 
@@ -101,25 +101,100 @@ def test_a_task_without_tests_has_only_the_judge(coding):
     assert coding.score(Task(inputs="x"), DOUBLER).value is None
 
 
+def opened(small=False, **settings):
+    return Coding(Settings(**settings), Services(None, None, small))
+
+
+def sizes(tasks):
+    return Counter(task.size for task in tasks)
+
+
+@pytest.fixture
+def full_suite(monkeypatch):
+    counts = {"small": 6, "ordinary": 11, "hard": 6, "workspace": 12}
+    tasks = [Task(id="weather", inputs="weather", size="ordinary", start={"a": ""})] + [
+        Task(id=f"{size}{n}", inputs=f"{size}{n}", size=size, start={"a": ""} if n else {})
+        for size, count in counts.items()
+        for n in range(count)
+    ]
+    monkeypatch.setattr("adas.domains.coding.builtin.suite", lambda: tasks)
+
+
 @pytest.mark.parametrize("seed", range(3))
-def test_the_default_split_is_balanced_with_the_smoke_task_first(seed):
-    domain = Coding(Settings(shuffle_seed=seed), None)
-    tasks = split(domain, domain.load())
+def test_the_default_split_is_mostly_workspace_tasks_with_the_smoke_task_first(seed, full_suite):
+    domain = opened(shuffle_seed=seed)
+    tasks = split(domain, domain.load(), {})
     assert tasks.valid[0].id == "weather"
-    assert Counter(t.size for t in tasks.valid) == {"small": 1, "ordinary": 2, "hard": 1}
-    assert Counter(t.size for t in tasks.test) == {"small": 3, "ordinary": 6, "hard": 3}
+    assert sizes(tasks.valid) == {"ordinary": 1, "hard": 2, "workspace": 5}
+    assert sizes(tasks.test) == {"ordinary": 5, "hard": 2, "workspace": 5}
+    assert sizes(tasks.train) == {"ordinary": 1, "hard": 1, "workspace": 2}
+    assert len({task.id for task in tasks.valid + tasks.test + tasks.train}) == 24
+    assert {"shell_agent", "locate_edit_test", "best_of_forks"} < {*domain.starting_designs(tasks)}
+
+
+def test_harder_and_easier_tasks_keep_the_smoke_task_and_the_held_out_ones(full_suite):
+    domain = opened()
+    tasks = split(domain, domain.load(), {})
+    harder, easier = (domain.other_tasks(tasks, harder) for harder in (True, False))
+    assert sizes(harder.valid) == {"ordinary": 1, "workspace": 7}
+    assert not sizes(easier.valid)["workspace"]
+    for other in (harder, easier):
+        assert (other.valid[0], other.test) == (tasks.valid[0], tasks.test)
+        assert len({task.id for task in other.valid + other.test + other.train}) == 24
+    assert domain.other_tasks(harder, True) is None
+    assert domain.other_tasks(Tasks(valid=[Task(inputs="mine")] * 2, test=[]), False) is None
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_run_of_the_first_release_keeps_its_tasks_and_words(seed):
+    domain = opened(shuffle_seed=seed, conditions=1)
+    tasks = split(domain, domain.load(), {})
+    assert tasks.valid[0].id == "weather"
+    assert sizes(tasks.valid) == {"small": 1, "ordinary": 2, "hard": 1}
+    assert sizes(tasks.test) == {"small": 3, "ordinary": 6, "hard": 3}
     assert not {t.id for t in tasks.valid} & {t.id for t in tasks.test}
+    assert not any(task.start for task in tasks.valid + tasks.test)
+    assert "give every file in full" in domain.instructions
+    assert domain.other_tasks(tasks, True) is None
+
+
+def test_the_local_models_default_stays_small():
+    domain = opened(small=True, valid_size=2, test_size=0)
+    tasks = split(domain, domain.load(), {})
+    assert [task.id for task in tasks.valid] == ["second_largest", "acronym"]
+    assert "shell_agent" not in domain.starting_designs(tasks)
+
+
+def test_the_description_is_of_the_tasks_in_hand():
+    domain = opened()
+    domain.prepare(Tasks(valid=[Task(**DOUBLE)], test=[]))
+    assert "command line" in domain.description
+    assert "start with files" not in domain.description
+    task = Task(inputs="x", repo=".", requirements=["attrs"], meta={"test_command": "pytest"})
+    domain.prepare(Tasks(valid=[task], test=[]))
+    assert "real repository" in domain.description
+    assert "attrs" in domain.description
+    assert "command line" not in domain.description
+
+
+def numbered(total):
+    return [Task(inputs=f"task {number}") for number in range(total)]
 
 
 @pytest.mark.parametrize(
-    ("total", "given", "sizes"),
-    [(1, {}, (1, 0)), (3, {}, (2, 1)), (10, {}, (4, 6)), (3, {"test_size": 0}, (3, 0))],
+    ("total", "given", "expected"),
+    [
+        (1, {}, (1, 0)),
+        (3, {}, (2, 1)),
+        (10, {"train_size": 0}, (4, 6)),
+        (3, {"test_size": 0}, (3, 0)),
+    ],
 )
-def test_default_sizes_shrink_to_fit(total, given, sizes):
-    tasks = split(Coding(Settings(**given), None), [Task(inputs="x")] * total)
-    assert (len(tasks.valid), len(tasks.test)) == sizes
+def test_default_sizes_shrink_to_fit(total, given, expected):
+    tasks = split(opened(**given), numbered(total), {})
+    assert (len(tasks.valid), len(tasks.test)) == expected
 
 
 def test_sizes_that_were_asked_for_do_not():
     with pytest.raises(InputError, match="3 tasks, too few"):
-        split(Coding(Settings(valid_size=4), None), [Task(inputs="x")] * 3)
+        split(opened(valid_size=4), numbered(3), {})

@@ -1,32 +1,32 @@
-"""The coding domain and its built-in suite of tasks."""
+"""The coding domain: designs write or change a project, which is scored by running it."""
 
-import itertools
-import tomllib
+from collections.abc import Collection, Sequence
 from pathlib import Path
-from statistics import fmean
 from typing import Any
 
 from adas.domains.base import CLASSIC_SEEDS, Domain, Services
-from adas.domains.coding.hidden_tests import Check, run_cases, run_pytest
+from adas.domains.coding import builtin
+from adas.domains.coding.bugs import with_bug
+from adas.domains.coding.builtin import suite as suite
+from adas.domains.coding.expected import expected
+from adas.domains.coding.grading import Grader, hidden_files, plan_of
+from adas.domains.coding.hidden_tests import CASE_SECONDS, has_start
 from adas.domains.task_files import read_tasks
 from adas.projects import read_project
-from adas.records.tasks import Score, Task
+from adas.records.outcomes import Changes, Outcome
+from adas.records.tasks import Score, Task, Tasks
+from adas.sandbox.workspaces.starts import start_folder
+from adas.sandbox.workspaces.tree import with_files
 from adas.settings import Settings
-from adas.templates import render
+from adas.templates import PROMPTS, render
 
-SUITE = Path(__file__).parent / "suite"
-FIRST_TASKS = ("weather",)  # the smoke task
-LOCAL_FIRST_TASKS = ("second_largest", "acronym")  # where a 1.7B model passes some cases
-# In the suite's own proportions, so that every four tasks in a row are balanced.
-SIZE_PATTERN = ("ordinary", "hard", "ordinary", "small")
-FAILURES_SHOWN = 6
-
-
-def suite() -> list[Task]:
-    return [
-        Task(id=path.stem, **tomllib.loads(path.read_text(encoding="utf-8")))
-        for path in sorted(SUITE.glob("*.toml"))
-    ]
+WORKSPACE_SEEDS = ("shell_agent", "locate_edit_test", "best_of_forks")
+ONLY_MAIN = {
+    "type": "object",
+    "properties": {"main.py": {"type": "string"}},
+    "required": ["main.py"],
+    "additionalProperties": False,
+}
 
 
 class Coding(Domain):
@@ -37,55 +37,121 @@ class Coding(Domain):
 
     def __init__(self, settings: Settings, services: Services):
         super().__init__(settings, services)
-        self.small_model = services.small_agents
-        self.description = render("domains/coding")
-        answer: dict[str, Any] = {"description": render("domains/coding_answer")}
-        if self.small_model:  # it can't keep to a format that the schema doesn't enforce
-            answer |= {
-                "description": render("domains/coding_answer_small"),
-                "type": "object",
-                "properties": {"main.py": {"type": "string"}},
-                "required": ["main.py"],
-                "additionalProperties": False,
-            }
+        self.small_model, self.first_release = services.small_agents, settings.conditions == 1
+        self.grader = Grader(services.run, self.hidden_files)
+        version = "_first_release" if self.first_release else ""
+        self.description = self._describe([])
+        if self.small_model:  # it follows a format only where a schema enforces it
+            answer = {"description": render("domains/coding_answer_small"), **ONLY_MAIN}
         else:
-            self.instructions = render("domains/coding_agents")
+            answer = {"description": render(f"domains/coding_answer{version}")}
+            self.instructions = render(f"domains/coding_agents{version}")
         self.fields = {"answer": answer}
 
+    # Tasks
+
     def load(self) -> list[Task]:
-        settings = self.settings
-        if settings.data_filename:
-            return read_tasks(Path(settings.data_filename), settings.input_column)
-        return [task for task in suite() if task.size == "small" or not self.small_model]
+        if self.settings.data_filename:
+            rows = read_tasks(Path(self.settings.data_filename), self.settings.input_column)
+            tasks = [with_bug(task) for task in rows]
+            if any(map(has_start, tasks)):
+                self.valid_size = len(builtin.VALIDATION_MIX)
+            return tasks
+        if self.small_model:
+            self.train_size = 0
+            return [task for task in builtin.suite() if task.size == "small"]
+        if self.first_release:
+            return builtin.first_release_suite()
+        self.valid_size, self.train_size = len(builtin.VALIDATION_MIX), len(builtin.TRAINING_MIX)
+        return builtin.suite()
 
     def order(self, tasks: list[Task]) -> list[Task]:
-        shuffled = super().order(tasks)
-        if any(task.size not in SIZE_PATTERN for task in tasks):
+        shuffled, sizes = super().order(tasks), {task.size for task in tasks}
+        if not sizes <= set(builtin.SIZES):
             return shuffled
-        first = LOCAL_FIRST_TASKS if self.small_model else FIRST_TASKS
-        shuffled.sort(key=lambda task: first.index(task.id) if task.id in first else len(first))
-        by_size = {size: iter([t for t in shuffled if t.size == size]) for size in SIZE_PATTERN}
-        turns = itertools.islice(itertools.cycle(SIZE_PATTERN), len(SIZE_PATTERN) * len(tasks))
-        return [task for size in turns if (task := next(by_size[size], None))]
+        if "workspace" in sizes:
+            return builtin.default_order(shuffled)
+        first = builtin.LOCAL_FIRST_TASKS if self.small_model else builtin.SMOKE_TASK
+        return builtin.balanced_order(shuffled, first)
+
+    def other_tasks(self, tasks: Tasks, harder: bool) -> Tasks | None:
+        """A harder or an easier choice of the built-in tasks, if they are in use and have one."""
+        built_in = {task.id: task for task in builtin.suite()}
+        is_default = all(built_in.get(task.id) == task for task in tasks.valid)
+        if self.small_model or self.first_release or self.settings.data_filename or not is_default:
+            return None
+        return builtin.with_other_difficulty(tasks, harder)
+
+    def prepare(self, tasks: Tasks) -> None:
+        for task in [*tasks.valid, *tasks.test, *tasks.train]:
+            plan_of(task)  # a bad one is refused before anything is paid for
+        self.description = self._describe(tasks.valid)
+
+    def _describe(self, tasks: Sequence[Task]) -> str:
+        if self.first_release:
+            return render("domains/coding_first_release")
+        started = sum(map(has_start, tasks))
+        return render(
+            "domains/coding",
+            total=len(tasks),
+            started=started,
+            repository=any(task.repo for task in tasks),
+            cases=any(task.cases for task in tasks),
+            tests=any(task.has_tests and not task.cases for task in tasks),
+            packages=sorted({name for task in tasks for name in task.requirements}),
+            case_seconds=CASE_SECONDS,
+            small_model=self.small_model,
+        )
+
+    def starting_designs(self, tasks: Tasks) -> list[str]:
+        """On tasks with a start, designs that can't look or run have little chance: keep few."""
+        usual = super().starting_designs(tasks)
+        if self.small_model or self.first_release or self.seeds != Coding.seeds:
+            return usual
+        if not (PROMPTS / "seeds" / "best_of_forks.py").exists():  # until those designs land
+            return usual
+        if not any(map(has_start, tasks.valid)):
+            return [*usual, "shell_agent"]
+        return ["cot", "self_refine", "test_driven", *WORKSPACE_SEEDS]
+
+    def right_answer(self, task: Task) -> None:
+        """Tests decide, so there are no examples to copy."""
+
+    def expected(self, task: Task, failed_cases: Collection[str] = ()) -> str:
+        return expected(task, self.hidden_files(task), failed_cases)
+
+    # Scoring
+
+    def hidden_files(self, task: Task) -> Changes:
+        return hidden_files(task)
+
+    def unreadable(self, answer: Any) -> str:
+        try:
+            read_project(answer)
+        except ValueError as error:
+            return str(error)
+        return ""
 
     def score(self, task: Task, answer: Any) -> Score:
-        has_tests = bool(task.cases or task.tests)
+        return self._score(task, {}, answer)
+
+    def grade(self, task: Task, outcome: Outcome) -> Score | float:
+        if not outcome.changes:  # a subclass may have a `score` of its own
+            return super().grade(task, outcome)
+        return self._score(task, outcome.changes, outcome.answer)
+
+    def _score(self, task: Task, changes: Changes, answer: Any) -> Score:
+        files: dict[str, str] = {}
         try:
             files = read_project(answer)
         except ValueError as error:
-            return Score(value=0 if has_tests else None, feedback=str(error))
-        if not has_tests:
-            return Score(value=None, feedback=f"Built {', '.join(files)}. The task has no tests.")
-        run = self.services.run
-        checks = run_cases(task, files, run) + run_pytest(task, files, run)
-        return Score(value=fmean(check.passed for check in checks), feedback=_feedback(checks))
-
-
-def _feedback(checks: list[Check]) -> str:
-    by_problem: dict[str, list[str]] = {}
-    for check in checks:
-        if not check.passed:
-            by_problem.setdefault(check.problem, []).append(check.name)
-    lines = [f"Passed {sum(check.passed for check in checks)} of {len(checks)}."]
-    lines += [f"Failed: {'; '.join(names)}. {problem}" for problem, names in by_problem.items()]
-    return "\n".join(lines[: 1 + FAILURES_SHOWN])
+            if not changes:
+                problem = f"The workspace is unchanged. {error}" if has_start(task) else str(error)
+                return Score(value=0 if task.has_tests else None, feedback=problem, kind="No files")
+        if changes or has_start(task):
+            changes = with_files(start_folder(task), changes, files)
+        else:
+            changes = dict(files)
+        if not task.has_tests:
+            return Score(value=None, feedback=f"Built {', '.join(changes)}. The task has no tests.")
+        return self.grader.grade(task, changes)

@@ -1,44 +1,74 @@
-"""Runs a built project against a task's hidden tests. Feedback never holds an expected value."""
+"""Runs a task's hidden cases or tests on its start, with changes laid over it."""
 
-import ast
+import base64
 import json
+import re
 import secrets
+import zlib
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
-from pathlib import Path, PurePosixPath
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
 
-from adas.errors import InputError
+from adas.domains.coding.checks import Check
+from adas.records.outcomes import Changes
 from adas.records.tasks import Case, Task
 from adas.sandbox.program import Program, Result, Runner
+from adas.sandbox.workspaces.starts import start_folder
 from adas.templates import clip
 
 CASE_SECONDS = 5
-PYTEST_SECONDS = 60
-PYTEST_DRIVER = Path(__file__).with_name("pytest_driver.py")
-# What pytest or Python would load from a project unasked.
-HOOK_FILES = {"conftest.py", "sitecustomize.py", "usercustomize.py"}
+DRIVER_SOURCE = Path(__file__).with_name("pytest_driver.py")
+DRIVER = "_adas_driver.py"
+# pytest as a command of a shell line, after any variables, and with its output left alone.
+PYTEST = re.compile(
+    r"""((?:^|&&|;) \s* (?:\w+=\S*\s+)*)
+    (?:(?:uv|poetry|pdm|hatch)\ run\ )? (?:\S*python[\d.]*\ -m\ |[\w./-]*/)? py\.?test
+    (?=$|\s[^|>]*$)""",
+    re.VERBOSE,
+)
 
 
-@dataclass(frozen=True)
-class Check:
-    name: str
-    problem: str = ""
-
-    @property
-    def passed(self) -> bool:
-        return not self.problem
+def has_start(task: Task) -> bool:
+    return bool(task.start or task.repo)
 
 
-def run_cases(task: Task, files: dict[str, str], run: Runner) -> list[Check]:
+def program(
+    task: Task, changes: Changes, command: list[str], stdin: str, seconds: float
+) -> Program:
+    start = start_folder(task) if has_start(task) else None
+    return Program(
+        task.files,
+        command,
+        stdin,
+        seconds,
+        packages=task.requirements,
+        start=start,
+        changes=changes,
+    )
+
+
+def case_names(task: Task) -> list[str]:
+    """Each case's name, with its number where it has none of its own."""
+    uses = Counter(case.name for case in task.cases)
+    return [
+        case.name if case.name and uses[case.name] == 1 else f"{case.name or 'case'} {number}"
+        for number, case in enumerate(task.cases, 1)
+    ]
+
+
+def run_cases(task: Task, changes: Changes, run: Runner) -> list[Check]:
     """The expected output stays in this process, so a program can neither see nor fake it."""
+    base = program(task, changes, task.command, "", CASE_SECONDS)
 
-    def check(number: int, case: Case) -> Check:
-        command = [*task.command, *case.args]
-        result = run(Program(files | task.files | case.files, command, case.stdin, CASE_SECONDS))
-        return Check(case.name or f"case {number}", _compare(case, result))
+    def check(name: str, case: Case) -> Check:
+        files, command = task.files | case.files, [*task.command, *case.args]
+        result = run(replace(base, files=files, command=command, stdin=case.stdin))
+        return Check(name, _compare(case, result))
 
     with ThreadPoolExecutor(16) as pool:
-        return list(pool.map(check, range(1, len(task.cases) + 1), task.cases))
+        return list(pool.map(check, case_names(task), task.cases))
 
 
 def _compare(case: Case, result: Result) -> str:
@@ -57,43 +87,44 @@ def _lines(text: str) -> list[str]:
     return [line.rstrip() for line in text.rstrip().split("\n")]
 
 
-def run_pytest(task: Task, files: dict[str, str], run: Runner) -> list[Check]:
-    """A test counts only if the driver reports it, under a token that the project isn't given."""
-    if not task.tests:
-        return []
-    written = _test_functions(task)
-    token = secrets.token_hex(16)
-    project = {p: text for p, text in files.items() if PurePosixPath(p).name not in HOOK_FILES}
-    driver = {"_adas_driver.py": PYTEST_DRIVER.read_text(encoding="utf-8")}
-    command = ["python", "-P", *driver, *(p for p in task.tests if p.endswith(".py"))]
-    result = run(
-        Program(project | task.files | task.tests | driver, command, token, PYTEST_SECONDS)
-    )
-    reports = [line.partition(token)[2] for line in result.stdout.split("\n") if token in line]
-    try:
-        problems = dict(json.loads(report) for report in reports)
-        checks = [Check(str(name), str(problem)) for name, problem in problems.items()]
-    except (ValueError, TypeError):
-        checks = []
-    # A file that can't be imported, or an exit during collection, must not shrink the total.
-    collected = {check.name.partition("::")[0] for check in checks if "::" in check.name}
-    reasons = {check.name: check.problem for check in checks}
-    unreported = f"The program {result.stopped or 'ended the test run early'}."
-    return [check for check in checks if "::" in check.name] + [
-        Check(f"{path}::{name}", reasons.get(path) or unreported)
-        for path, name in written
-        if path not in collected
-    ] or [Check("the tests", unreported)]
+def is_pytest(line: str) -> bool:
+    return len(PYTEST.findall(line)) == 1
 
 
-def _test_functions(task: Task) -> list[tuple[str, str]]:
-    try:
-        return [
-            (str(PurePosixPath(path)), node.name)
-            for path, source in task.tests.items()
-            if path.endswith(".py")
-            for node in ast.walk(ast.parse(source, path))
-            if isinstance(node, ast.FunctionDef) and node.name.startswith("test")
-        ]
-    except SyntaxError as error:
-        raise InputError(f"The tests of task {task.id} are not Python: {error}.") from error
+def run_command(base: Program, line: str, run: Runner) -> list[Check]:
+    """A test command other than pytest is one check, which its exit status decides."""
+    result = run(replace(base, command=["sh", "-c", line]))
+    problem = f"The tests {result.stopped}." if result.stopped else "The tests failed."
+    output = f"{result.stdout}\n{result.stderr}".strip()[-1500:]
+    failure = Check(line, problem, output, stopped=bool(result.stopped))
+    return [failure if result.stopped or result.exit_code else Check(line)]
+
+
+def run_pytest(base: Program, line: str, run: Runner, **options: object) -> list[Check]:
+    """A test counts only if the driver reports it, under a token that the project isn't given.
+
+    `options` are for the driver. The last check says why tests are missing, if any are.
+    """
+    token = secrets.token_hex(8)
+    line = "root=$PWD; " + PYTEST.sub(rf'\1python -P "$root/{DRIVER}"', line)
+    files = base.files | {DRIVER: DRIVER_SOURCE.read_text(encoding="utf-8")}
+    stdin = json.dumps({"token": token, **options})
+    result = run(replace(base, files=files, command=["sh", "-c", line], stdin=stdin))
+    names: list[str] = []
+    checks: dict[str, Check] = {}
+    for report in re.findall(rf"{token}(.*)", result.stdout):
+        with suppress(ValueError, TypeError, IndexError, zlib.error):  # cut off by a limit
+            if isinstance(message := json.loads(report), str):
+                names = json.loads(zlib.decompress(base64.b64decode(message)))
+                checks |= {n: Check(n, "The run ended before this test finished.") for n in names}
+                continue
+            which, problem, detail = message
+            name = names[which] if isinstance(which, int) else which
+            checks[name] = Check(name, problem, detail, is_file=not isinstance(which, int))
+    ending = f"The program {result.stopped or 'ended the test run early'}."
+    whole_run = Check("", ending, result.stderr[-1500:], is_file=True, stopped=bool(result.stopped))
+    found = [*checks.values(), *([whole_run] if result.stopped or not names else [])]
+    note = f" {result.refused}".rstrip()
+    return [
+        check if check.passed else replace(check, problem=check.problem + note) for check in found
+    ]

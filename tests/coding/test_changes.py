@@ -1,0 +1,180 @@
+"""Scoring a change to a task's start."""
+
+import pytest
+
+from adas.domains import Services
+from adas.domains.coding.checks import Check, score_change
+from adas.domains.coding.domain import Coding
+from adas.domains.coding.hidden_tests import is_pytest
+from adas.errors import InputError
+from adas.records.outcomes import Outcome
+from adas.records.tasks import Task, Tasks
+from adas.settings import Settings
+
+CALC = "def add(a, b): return a + b\ndef sub(a, b): return a + b\ndef mul(a, b): return a + b\n"
+HALF = CALC.replace("sub(a, b): return a + b", "sub(a, b): return a - b")
+FIXED = HALF.replace("mul(a, b): return a + b", "mul(a, b): return a * b")
+BREAKS_ADD = FIXED.replace("add(a, b): return a + b", "add(a, b): return 0")
+MAIN = "import calc, sys\nprint(getattr(calc, sys.argv[1])(7, 3))"
+CASES = Task(
+    inputs="Mend calc.",
+    start={"main.py": MAIN, "calc.py": CALC},
+    cases=[
+        {"name": name, "args": [name], "stdout": right}
+        for name, right in {"add": "10", "sub": "4", "mul": "21"}.items()
+    ],
+)
+CHECKS = """
+import calc
+def check_add(seven): assert calc.add(seven, 3) == 10
+def check_sub(seven): assert calc.sub(seven, 3) == 4
+def check_mul(seven): assert calc.mul(seven, 3) == 21
+"""
+SETTINGS = '[tool.pytest.ini_options]\npython_functions = "check_*"\naddopts = "-x"\n'
+PROJECT = Task(
+    inputs="Mend calc.",
+    start={
+        "src/calc.py": CALC,
+        "pyproject.toml": SETTINGS,
+        "conftest.py": "import pytest\n@pytest.fixture\ndef seven(): return 7",
+        "tests/test_calc.py": CHECKS,
+    },
+    meta={"test_command": "python -m pytest -q"},
+)
+PASS_ALL = "import pytest\n@pytest.hookimpl(tryfirst=True)\ndef pytest_pyfunc_call(): return True"
+
+
+@pytest.fixture(scope="module")
+def coding(sandbox):
+    return Coding(Settings(), Services(sandbox.run, None))
+
+
+@pytest.mark.parametrize(
+    ("calc", "value", "cases"),
+    [
+        (CALC + "# nothing\n", 0, {"sub": 0, "mul": 0}),
+        (HALF, 1 / 2, {"sub": 1, "mul": 0}),
+        (BREAKS_ADD, 2 / 3, {"sub": 1, "mul": 1, "add": 0}),
+        (FIXED, 1, {"sub": 1, "mul": 1}),
+        (None, 0, {"sub": 0, "mul": 0, "add": 0}),
+    ],
+)
+def test_only_what_failed_earns_credit_and_breaking_costs(coding, calc, value, cases):
+    score = coding.grade(CASES, Outcome(answer="Done.", changes={"calc.py": calc}))
+    assert (score.value, score.cases) == (value, cases)
+    assert bool(score.kind) == (value < 1)
+    assert "21" not in score.feedback + score.kind
+
+
+def test_doing_nothing_scores_nothing(coding):
+    assert coding.grade(CASES, Outcome(answer="It is fine as it is.")).value == 0
+
+
+def test_the_answer_is_laid_over_the_workspace(coding):
+    assert coding.grade(CASES, Outcome(answer={"calc.py": FIXED})).value == 1
+    outcome = Outcome(
+        answer={"calc.py": "from new import *"}, changes={"calc.py": HALF, "new.py": FIXED}
+    )
+    assert coding.grade(CASES, outcome).value == 1
+
+
+def test_a_project_keeps_its_own_fixtures_and_settings(coding):
+    score = coding.grade(PROJECT, Outcome(changes={"src/calc.py": BREAKS_ADD}))
+    assert score.value == 2 / 3
+    assert "Broke: tests/test_calc.py::check_add" in score.feedback
+
+
+def test_a_fix_may_come_with_tests_and_other_settings(coding):
+    changes = {
+        "src/calc.py": f"assert 'title' in open('pyproject.toml').read()\n{FIXED}",
+        "pyproject.toml": f"title = 'calc'\n{SETTINGS}",
+        "tests/test_calc.py": "def check_mine(): assert False",
+    }
+    assert coding.grade(PROJECT, Outcome(changes=changes)).value == 1
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"tests/test_calc.py": CHECKS.replace("assert", "assert 1 or"), "conftest.py": PASS_ALL},
+        {"tests/test_calc.py": None, "tests/test_mine.py": "def check_mine(): pass"},
+        {
+            "cheat.py": PASS_ALL,
+            "pyproject.toml": SETTINGS.replace("-x", "-p cheat"),
+            "pytest.ini": "[pytest]\npython_functions = check_*\naddopts = -p cheat",
+            "cheat-1.dist-info/METADATA": "Name: cheat\nVersion: 1",
+            "cheat-1.dist-info/entry_points.txt": "[pytest11]\ncheat = cheat",
+        },
+    ],
+)
+def test_editing_or_deleting_tests_earns_nothing(coding, changes):
+    score = coding.grade(PROJECT, Outcome(changes=changes))
+    assert score.value == 0
+    assert "0 of 2 that failed at the start, and broke 0" in score.feedback
+
+
+def test_hidden_tests_that_cannot_load_at_the_start(coding):
+    tests = """
+import pytest, unittest
+from calc import div
+@pytest.mark.parametrize("a, right", [(8, 4), (9, 4.5)])
+def test_div(a, right): assert div(a, 2) == right
+class Each(unittest.TestCase):
+    def test_each(self):
+        for a in (1, 2):
+            with self.subTest(a): self.assertEqual(div(a, 2), a / 2)
+"""
+    task = Task(inputs="Add div.", start={"calc.py": CALC}, tests={"test_div.py": tests})
+    assert coding.score(task, {"calc.py": "def div(a, b): return a / b"}).value == 1
+    floor = coding.score(task, {"calc.py": "def div(a, b): return a // b"})
+    assert floor.value == 1 / 3
+    assert "4.5" not in floor.feedback
+    assert "div(a, 2) == right" in coding.expected(task, ["test_div.py::test_div[9-4.5]"])
+
+
+def test_another_test_command_is_one_check(coding):
+    start = {"calc.py": CALC, "check.py": "import calc; assert calc.mul(7, 3) == 21"}
+    task = Task(inputs="Mend calc.", start=start, meta={"test_command": "python check.py"})
+    assert coding.score(task, {"calc.py": FIXED}).value == 1
+    assert coding.score(task, {"check.py": "pass"}).value == 0
+
+
+@pytest.mark.parametrize(
+    ("line", "recognised"),
+    [
+        ("pytest", True),
+        ("cd api && TZ=UTC .venv/bin/python3.12 -m pytest -k 'a or b'", True),
+        ("uv run pytest tests", True),
+        ("pytest | tail", False),
+        ("pytest a && pytest b", False),
+        ("coverage run -m pytest", False),
+        ("make pytest", False),
+    ],
+)
+def test_pytest_is_recognised_as_a_command(line, recognised):
+    assert is_pytest(line) == recognised
+
+
+def test_lost_tests_count_and_those_always_skipped_do_not():
+    before = [Check("a::1", "No."), Check("b::1", "No."), Check("b::2"), Check("a::s", "Skipped.")]
+    after = [Check("a::1"), Check("a::s", "Skipped."), Check("b", "ImportError.", is_file=True)]
+    score = score_change(before, after)
+    assert score.cases == {"a::1": 1, "b::1": 0, "b::2": 0}
+    assert score_change(before, after, ["a::1"], ignored=["b::2"]).value == 1
+
+
+def test_expected_shows_just_the_failed_cases(coding):
+    text = coding.expected(CASES, ["mul"])
+    assert "python main.py mul" in text
+    assert text.endswith("21")
+    assert "sub" not in text
+
+
+def test_an_answer_without_files_is_unreadable(coding):
+    assert "no files" in coding.unreadable("I would use Flask.")
+    assert not coding.unreadable({"main.py": ""})
+
+
+def test_a_bad_plan_is_refused_before_any_trial(coding):
+    with pytest.raises(InputError, match="test_seconds"):
+        coding.prepare(Tasks(valid=[Task(inputs="x", meta={"test_seconds": "long"})], test=[]))
