@@ -31,8 +31,10 @@ class Plan(Record):
     test_command: str = ""
     test_commit: str = ""  # its tests replace those of the start
     test_seconds: float = Field(60, gt=0, le=3600)
-    fail_to_pass: list[str] = []  # by default, every test that fails at the start
-    ignored_tests: list[str] = []  # they may pass at the start, and breaking them costs nothing
+    fail_to_pass: tuple[str, ...] = ()  # by default, every test that fails at the start
+    ignored_tests: tuple[
+        str, ...
+    ] = ()  # they may pass at the start, and breaking them costs nothing
 
 
 def plan_of(task: Task) -> Plan:
