@@ -18,7 +18,7 @@ class ServiceError(AdasError):
 
 
 class Unanswerable(AdasError):
-    """A service that answers other requests won't answer one of this design's. Never scored."""
+    """A service that answers other requests won't answer this one. It is never scored."""
 
 
 class BudgetReached(AdasError):

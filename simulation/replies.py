@@ -1,5 +1,8 @@
 """What the scripted server says when a test doesn't care."""
 
+import json
+import re
+
 WORDS = (
     "plan check list edge cases input output module test error limit format parse sort merge "
     "review draft refine verify outline compare trace explain shorten name order split guard "
@@ -47,3 +50,34 @@ def invent_design(rng):
         ]
     code = "\n".join([*lines[:-1], "    return answer", ""])
     return {"thought": words(rng, 30), "name": " then ".join(roles), "code": code}
+
+
+def schema_in(system):
+    """The fields that an agent's system prompt asks for, when the request has no schema."""
+    listed = system.partition("with these fields:\n")[2]
+    if listed.startswith("{"):
+        return json.JSONDecoder().raw_decode(listed)[0]
+    names = re.findall(r"^- ([^:\n]+)", listed.partition("\n\n")[0], re.MULTILINE)
+    return {"properties": {name: {} for name in names}}
+
+
+def as_events(completion, with_usage):
+    """A chat completion as a stream, with each text and each tool's arguments in two pieces."""
+
+    def halves(text):
+        return [text[: len(text) // 2], text[len(text) // 2 :]] if isinstance(text, str) else [text]
+
+    choice = completion["choices"][0]
+    message = dict(choice["message"])
+    calls = message.pop("tool_calls", [])
+    deltas = [{"role": message.pop("role", "assistant")}]
+    deltas += [{name: piece} for name, text in message.items() for piece in halves(text)]
+    for index, call in enumerate(calls):
+        parts = [call | {"function": {"name": call["function"]["name"]}}]
+        parts += [{"function": {"arguments": p}} for p in halves(call["function"]["arguments"])]
+        deltas += [{"tool_calls": [{"index": index, **part}]} for part in parts]
+    events = [{"choices": [{"index": 0, "delta": delta}]} for delta in deltas]
+    events[-1]["choices"][0]["finish_reason"] = choice.get("finish_reason")
+    if with_usage and "usage" in completion:
+        events.append({"choices": [], "usage": completion["usage"]})
+    return "".join(f"data: {json.dumps(event)}\n\n" for event in events) + "data: [DONE]\n\n"

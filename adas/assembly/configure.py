@@ -1,105 +1,83 @@
-"""Settles a run's settings: what is given, then the environment, the run's record and defaults."""
+"""Settles a run's settings: flags, the config file, the environment, the run's record, defaults."""
 
-import io
-import os
-import platform
-from dataclasses import dataclass, field
-from pathlib import Path
-from typing import Any, Self
+from typing import Any
 from urllib.parse import urlsplit
 
-from dotenv import dotenv_values
 from pydantic import ValidationError
 
+from adas.assembly.config_file import PLACES, with_config
+from adas.assembly.environment import Environment
+from adas.assembly.trust import inherited
 from adas.errors import InputError
-from adas.records.base import Setup, digest
+from adas.records.base import Setup
 from adas.settings import Settings
-from adas.settings.models import DEFAULT_MODEL, OPENAI_URL, is_local
-from adas.store.files import explain, read_text
+from adas.settings.models import DEFAULT_MODEL, FLAGS, OPENAI_KEY, OPENAI_URL, ModelSpec, is_local
+from adas.store.files import explain
+
+__all__ = ["Environment", "configure", "is_embedded", "validated", "with_config"]
 
 # Sized so that two generations take minutes on two cores.
 LOCAL_DEFAULTS = {"max_tokens": 400, "judge_samples": 1, "parallel": 1, "max_workers": 1}
 LOCAL_CODING_DEFAULTS = {"seeds": ["cot", "step_back"], "valid_size": 2, "test_size": 0}
-# Each of these sends the user's key or files somewhere, so a stranger's journal can't set them.
-GUARDED = ("base_url", "documents", "searxng_url", "cluster")
-
-
-@dataclass(frozen=True)
-class Environment:
-    key: str = field(repr=False)
-    base_url: str
-
-    @classmethod
-    def read(cls) -> Self:
-        """The process's variables, or else the working folder's .env."""
-        path = Path(".env")
-        saved = dotenv_values(stream=io.StringIO(read_text(path))) if path.is_file() else {}
-        saved = {name.upper(): value for name, value in saved.items()}
-        names = ("OPENAI_API_KEY", "OPENAI_BASE_URL")
-        key, base_url = ((os.environ.get(n) or saved.get(n) or "").strip() for n in names)
-        if not (key.isascii() and key.isprintable()) or " " in key:
-            raise InputError("OPENAI_API_KEY holds a space or a stray character. Copy it again.")
-        return cls(key, base_url)
-
-    @property
-    def owner(self) -> str:
-        return digest(self.key, platform.node())
-
-    @property
-    def default_model(self) -> str:
-        return DEFAULT_MODEL if self.key or self.base_url else "local"
 
 
 def configure(given: dict[str, Any], recorded: Setup | None, environment: Environment) -> Settings:
     """`given` holds only what the user chose."""
-    given = {"base_url": environment.base_url or None} | given
-    given = {name: value for name, value in given.items() if value is not None}
-    values = _inherited(recorded, given, environment) if recorded else {}
-    prices = values.get("prices", {}) | given.get("prices", {})
-    values |= given | {"prices": prices}
-    if "base_url" in given and "model" not in values:
-        values["model"] = DEFAULT_MODEL
-    model = values.setdefault("model", environment.default_model)
-    on_openai = _host(values.get("base_url") or OPENAI_URL) == _host(OPENAI_URL)
-    values["judge_model"] = values.get("judge_model") or model
-    if not values.get("agent_model"):
-        values["agent_model"] = DEFAULT_MODEL if on_openai and not is_local(model) else model
-    if is_local(model):
-        values.setdefault("blueprint", True)
-    if is_local(model) and is_local(values["agent_model"]):
-        values = LOCAL_DEFAULTS | values
-    built_in = values.get("domain", "coding") == "coding" and not values.get("data_filename")
-    if is_local(values["agent_model"]) and built_in:
-        values = LOCAL_CODING_DEFAULTS | values
-    return validated(values)
+    given = {name: value for name, value in with_config(given).items() if name not in PLACES}
+    if environment.base_url:
+        given.setdefault("base_url", environment.base_url)
+    values = inherited(recorded, given, environment) if recorded else {}
+    tables = {name: values.get(name, {}) | given.get(name, {}) for name in ("prices", "models")}
+    values |= given | tables
+    has_server = environment.key or "base_url" in given
+    values.setdefault("model", DEFAULT_MODEL if has_server else "local")
+    values["judge_model"] = values.get("judge_model") or values["model"]
+    values["agent_model"] = values.get("agent_model") or _usual_agents(values)
+    draft = validated(values)
+    for role in FLAGS:
+        for spec in draft.models_of(role).values():
+            _host(spec.base_url)
+    values["models"] = {name: _pinned(spec, draft) for name, spec in draft.models.items()}
+    return validated(_local_defaults(draft) | values)
 
 
 def validated(values: dict[str, Any]) -> Settings:
     try:
         return Settings(**values)
     except ValidationError as error:
-        raise InputError(f"--{explain(error)}.") from error
+        raise InputError(f"--{explain(error).replace('Value error, ', '')}.") from error
 
 
-def require_key(settings: Settings, models: set[str], environment: Environment) -> None:
-    hosted = sorted(model for model in models if not is_local(model))
-    if hosted and not settings.base_url and not environment.key:
-        raise InputError(
-            f"{hosted[0]} needs a key. Set OPENAI_API_KEY here or in .env, give a server with "
-            "--base_url, or use --model local."
-        )
+def is_embedded(settings: Settings, role: str) -> bool:
+    """Whether the role's first model runs in this process."""
+    return is_local(next(iter(settings.models_of(role).values())).name)
 
 
-def _inherited(recorded: Setup, given: dict[str, Any], environment: Environment) -> dict[str, Any]:
-    # Running unconfined is a choice to make each time.
-    values = recorded.settings.model_dump(exclude={"sandbox"}, exclude_unset=True)
-    for name in GUARDED:
-        if values.get(name) and name not in given and recorded.owner != environment.owner:
-            raise InputError(
-                f"This run was recorded with another key or machine, and with --{name} "
-                f"{values[name]}. Pass --{name} to confirm or change that."
-            )
-    return values
+def _usual_agents(values: dict[str, Any]) -> str:
+    """OpenAI's small model if the meta agent's is OpenAI's too, and else the meta agent's."""
+    draft = validated(values)
+    (meta,) = draft.models_of("meta").values()
+    is_default = (meta.base_url, meta.key_env) == (draft.base_url or OPENAI_URL, OPENAI_KEY)
+    on_openai = is_default and f".{_host(meta.base_url)}".endswith(f".{_host(OPENAI_URL)}")
+    return DEFAULT_MODEL if on_openai and not is_local(meta.name) else draft.as_typed("model")
+
+
+def _pinned(spec: ModelSpec, settings: Settings) -> ModelSpec:
+    """A model's own key and headers stay with today's address, whatever --base_url says later."""
+    if spec.base_url or not (spec.key_env or spec.headers):
+        return spec
+    place = {"base_url": settings.base_url or OPENAI_URL, "key_env": spec.key_env or OPENAI_KEY}
+    return spec.model_copy(update=place)
+
+
+def _local_defaults(settings: Settings) -> dict[str, Any]:
+    meta, agents = is_embedded(settings, "meta"), is_embedded(settings, "agent")
+    built_in = settings.domain == "coding" and not settings.data_filename
+    return {
+        **({"blueprint": True} if meta else {}),
+        **(LOCAL_DEFAULTS if meta and agents else {}),
+        **(LOCAL_CODING_DEFAULTS if agents and built_in else {}),
+    }
 
 
 def _host(url: str) -> str:

@@ -1,22 +1,19 @@
-"""Sorts a server's error by what can be done about it."""
+"""Sorts a server's error by what can be done about it.
+
+Standard library only: it also runs in exported scripts.
+"""
 
 import json
 import re
 from contextlib import suppress
+from typing import Any
 
-from adas.errors import ServiceError
-
-NO_CREDIT = re.compile("insufficient_quota|credit.balance", re.I)
-TOO_LONG = re.compile(
-    "context.(length|size|window)|prompt is too long|request too large|too large for", re.I
+TOO_LONG = (
+    "context.(length|size|window|limit)|(prompt|input) is too long|request too large|too large for"
+    "|maximum number of tokens|maximum (prompt|model) length|reduce the length|too many tokens"
 )
-FILTERED = re.compile("content_filter|content_policy|invalid_prompt")
-CURES = {
-    401: "Check OPENAI_API_KEY.",
-    402: "Add credit to the account.",
-    403: "Check that the key may use this model.",
-    404: "Check --model, --agent_model, --judge_model and --base_url.",
-}
+CAP_FIELD = "max_(completion_|output_|new_)?tokens"
+FEATURES = r"response_format|schema|grammar|\btools?\b|\bstream(ing|_options)?\b"
 
 
 class TransientError(Exception):
@@ -27,36 +24,61 @@ class TransientError(Exception):
         reason: str,
         wait: float | None = None,
         throttled: bool = False,
+        timed_out: bool = False,
         unreachable: bool = False,
     ):
         super().__init__(reason)
-        self.wait, self.throttled, self.unreachable = wait, throttled, unreachable
+        self.wait, self.throttled = wait, throttled
+        self.timed_out, self.unreachable = timed_out, unreachable
+        self.had_company = False  # other calls were in flight on the same model
 
 
 class Refusal(Exception):
-    """A changed request may work."""
+    """A server's error, read from its own fields alone: others may quote a prompt or a reply."""
 
     def __init__(self, status: int, body: str):
-        super().__init__(_reason(status, body))
-        self.status, self.body = status, body
-        self.too_long = status == 413 or bool(TOO_LONG.search(body))
-        self.filtered = bool(FILTERED.search(body))
+        message, labels = _own_fields(body)
+        # A gateway may paste the whole of the error behind it into its message.
+        message = " ".join(message.partition("failed_generation")[0].split())[:2000]
+        super().__init__(f"HTTP {status}, {message[:500].rstrip('.')}".rstrip(", "))
+        self.status, self.labels = status, " ".join(labels)
+        self.words = f"{message} {self.labels}"
+        self.is_bad_sample = "failed_generation" in body or self.says("(validate|use)_failed")
+
+    def says(self, pattern: str) -> bool:
+        return bool(re.search(pattern, self.words, re.I))
+
+    @property
+    def is_too_long(self) -> bool:
+        only_the_cap = self.says(CAP_FIELD) and not self.says("prompt|input|messages|requested")
+        return self.status == 413 or (self.says(TOO_LONG) and not only_the_cap)
+
+    @property
+    def is_cut_off(self) -> bool:
+        return self.says(f"could not finish|({CAP_FIELD}|output limit).{{0,40}} reached")
+
+    @property
+    def is_flagged(self) -> bool:
+        coded = re.search("policy|filter|invalid_prompt", self.labels, re.I)
+        return bool(coded) or self.says("was flagged|usage polic|content (management )?polic")
 
 
-def classify(status: int, body: str, wait: float | None) -> TransientError | Refusal | ServiceError:
-    refusal = Refusal(status, body)
-    if cure := CURES.get(402 if NO_CREDIT.search(body) else status):
-        return ServiceError(f"The model service refused: {refusal}. {cure}")
-    if status >= 500 and "Context size has been exceeded" in body:
-        return TransientError(str(refusal), throttled=True)  # llama.cpp's calls share one context
-    if refusal.too_long or (status == 500 and "response_format" in body):
-        return refusal
-    if status in (408, 409, 425, 429) or status >= 500:
-        return TransientError(str(refusal), wait, throttled=status == 429)
-    return refusal
-
-
-def _reason(status: int, body: str) -> str:
-    with suppress(ValueError, LookupError, TypeError, RecursionError):
-        body = str(json.loads(body)["error"]["message"])
-    return f"HTTP {status}, {' '.join(body.split())[:400].rstrip('.')}"
+def _own_fields(error: Any, depth: int = 0) -> tuple[str, list[str]]:
+    """An error's message, with any reason that a gateway wrapped, and its code, type and param."""
+    if isinstance(error, str):
+        with suppress(ValueError, RecursionError):
+            error = json.loads(error)
+    if isinstance(error, str):
+        return error, []
+    if isinstance(error, list):
+        parts, labels = error[:5], []
+    elif isinstance(error, dict):
+        metadata = error.get("metadata")
+        parts = [error.get(name) for name in ("message", "msg", "detail", "error")]
+        parts.append(metadata.get("raw") if isinstance(metadata, dict) else None)
+        labels = [str(error[name]) for name in ("code", "type", "param", "loc") if error.get(name)]
+    else:
+        return "", []
+    inner = [_own_fields(part, depth + 1) for part in parts if part and depth < 6]
+    labels += [label for _, more in inner for label in more]
+    return ": ".join(message for message, _ in inner if message), labels

@@ -1,6 +1,8 @@
-"""Limits the calls in flight: half as many after a 429, and slowly back up as calls succeed."""
+"""Limits one model's calls in flight: fewer after a 429 or a time-out, then slowly more again."""
 
+import math
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -13,29 +15,39 @@ class Gate:
     def __init__(self, ceiling: int):
         self.ceiling = ceiling
         self.limit = float(ceiling)
-        self._in_flight = 0
-        self._cuts = 0
+        self._in_flight = self._entered = self._answered = self._cuts = 0
+        self._too_slow = math.inf  # the seconds after which a call last timed out
         self._changed = threading.Condition()
 
     @contextmanager
     def enter(self) -> Iterator[None]:
         with self._changed:
             self._changed.wait_for(lambda: self._in_flight < int(self.limit))
+            was_alone = not self._in_flight
             self._in_flight += 1
-            cuts_before = self._cuts
-        throttled = succeeded = False
+            self._entered += 1
+            entered, answered, cuts = self._entered, self._answered, self._cuts
+        started = time.monotonic()
         try:
             yield
-            succeeded = True
-        except TransientError as hiccup:
-            throttled = hiccup.throttled
+        except TransientError as error:
+            with self._changed:
+                error.had_company = not was_alone or self._entered > entered
+                room = self._in_flight
+                if error.timed_out:  # a server that queues has room for what it answered meanwhile
+                    room = min(room, self._answered - answered)
+                    self._too_slow = time.monotonic() - started
+                if (error.throttled or error.timed_out) and self._cuts == cuts:
+                    self.limit = max(1, room / 2)
+                    self._cuts += 1  # so that one burst of failures is one signal
             raise
+        else:
+            with self._changed:
+                self._answered += 1
+                # A gateway that times out at once says nothing about how long calls may take.
+                if time.monotonic() - started < self._too_slow / 2 or self._too_slow < 0.1:
+                    self.limit = min(self.ceiling, self.limit + 1 / SUCCESSES_PER_EXTRA_CALL)
         finally:
             with self._changed:
-                if throttled and self._cuts == cuts_before:  # one burst of 429s is one signal
-                    self.limit = max(1, self._in_flight / 2)
-                    self._cuts += 1
-                elif succeeded:
-                    self.limit = min(self.ceiling, self.limit + 1 / SUCCESSES_PER_EXTRA_CALL)
                 self._in_flight -= 1
                 self._changed.notify(2)

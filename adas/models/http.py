@@ -1,79 +1,185 @@
-"""One request to an OpenAI-compatible server, with every failure sorted into what to do next."""
+"""One request to an OpenAI-compatible server, with every failure sorted by what to do next."""
 
+import difflib
 import json
 import re
 import time
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from email.utils import parsedate_to_datetime
+from itertools import islice
 from typing import Any
+from urllib.parse import urlsplit
 
 import httpx2
-import openai
 
-from adas.errors import ServiceError
-from adas.models.failures import Refusal, TransientError, classify
+from adas.errors import InputError, ServiceError
+from adas.models.completion import dig
+from adas.models.failures import FEATURES, Refusal, TransientError
+from adas.models.streams import read_body
+from adas.settings.models import DEFAULT_MODEL
 
-MAX_REPLY_BYTES = 4 * 2**20
+CONNECT_SECONDS = 10
+NO_CREDIT = "insufficient_quota|credit.balance|insufficient.(balance|credits)|budget_exceeded"
+BAD_KEY = "api.key.(not valid|invalid|expired)|(invalid|incorrect|valid).api.key"
+NO_MODEL = (
+    "model_not_found|invalid model|(unknown|no such) model|not a valid model|decommissioned"
+    r"|model\b.{0,80} (has been|was|is) (deprecated|retired|shut down)"
+)
 
 
 class Server:
-    def __init__(self, base_url: str, key: str, timeout: float):
-        self._key, self._timeout = key, timeout
-        # Local servers need some key, any key. The SDK's retries would multiply with ours.
-        self._sdk = openai.OpenAI(
-            base_url=base_url,
-            api_key=key or "none",
-            max_retries=0,
-            timeout=httpx2.Timeout(timeout, connect=min(timeout, 20)),
-        )
-
-    def complete(self, body: dict[str, Any]) -> Any:
+    def __init__(
+        self, base_url: str, headers: dict[str, str], secrets: Collection[str], key_advice: str
+    ):
+        parts = urlsplit(base_url)
+        self._base = parts._replace(path=parts.path.rstrip("/").removesuffix("/chat/completions"))
+        self._secrets = [secret for secret in secrets if len(secret) > 8]
+        self._key_advice = key_advice
+        host = parts.netloc.rpartition("@")[2]
+        self._shown = f"{parts.scheme}://{host}{self._base.path}"
         try:
-            reply = json.loads(self._post(body))
-        except openai.APIStatusError as error:
-            wait = _seconds(error.response.headers.get("retry-after", ""))
-            raise self._failure(error.status_code, error.response.text, wait) from error
-        except (openai.APIConnectionError, httpx2.HTTPError) as error:
-            cause = error.__cause__ or error
-            unreachable = isinstance(cause, httpx2.ConnectError)
-            reason = f"no reply from {self._sdk.base_url} ({type(cause).__name__}: {cause})"
+            self._chat_url = httpx2.URL(self._url("chat/completions"))
+            self._http = httpx2.Client(
+                headers={"Content-Type": "application/json", "User-Agent": "adas", **headers},
+                limits=httpx2.Limits(max_connections=None, max_keepalive_connections=None),
+            )
+        except (ImportError, ValueError, httpx2.InvalidURL) as error:  # such as a SOCKS proxy's
+            raise InputError(f"Can't set up a connection to {self._shown}: {error}") from error
+
+    def post(self, body: dict[str, Any], timeout: float) -> Any:
+        try:
+            response = self._open(body, timeout)
+            try:
+                return self._read(response, body["model"], timeout)
+            finally:
+                response.close()
+        except (httpx2.ReadTimeout, httpx2.WriteTimeout) as error:
+            reason = f"no reply from {self._shown} in {timeout:g} s; see --call_timeout"
+            raise TransientError(reason, timed_out=True) from error
+        except httpx2.HTTPError as error:
+            reason = self._hide(f"no reply from {self._shown} ({type(error).__name__}: {error})")
+            unreachable = isinstance(error, httpx2.ConnectError | httpx2.ConnectTimeout)
             raise TransientError(reason, unreachable=unreachable) from error
+
+    def _open(self, body: dict[str, Any], timeout: float) -> httpx2.Response:
+        request = self._http.build_request(
+            "POST",
+            self._chat_url,
+            content=json.dumps(body, ensure_ascii=False).encode(errors="replace"),
+            timeout=httpx2.Timeout(timeout, connect=min(timeout, CONNECT_SECONDS)),
+        )
+        request.extensions["deadline"] = time.monotonic() + timeout
+        response = self._http.send(request, stream=True)
+        moved = response.next_request
+        # Keys, headers and prompts are for this server alone.
+        if moved and moved.method == "POST" and _origin(moved.url) == _origin(request.url):
+            response.close()
+            response = self._http.send(moved, stream=True)
+        return response
+
+    def _read(self, response: httpx2.Response, model: str, timeout: float) -> Any:
+        if response.is_redirect:
+            place = response.headers.get("location", "").partition("?")[0]
+            raise ServiceError(f"{self._shown} redirects to {place}. Give the right address.")
+        if not response.is_success:
+            text = b"".join(islice(_chunks(response), 64)).decode(errors="replace")
+            raise self._failure(model, response.status_code, text, _wait(response.headers))
+        try:
+            reply = read_body(_chunks(response))
         except (ValueError, RecursionError) as error:
-            raise TransientError("the reply was not JSON; is --base_url right?") from error
-        if isinstance(reply, dict) and reply.get("error"):  # some gateways send these as a 200
-            code = re.search(r'"code": "?([45]\d\d)\b', text := json.dumps(reply))
-            raise self._failure(int(code[1]) if code else 500, text, None)
+            reason = f"the reply from {self._shown} was not JSON{self._suggest_v1('; try ')}"
+            raise TransientError(reason) from error
+        if dig(reply, "error"):  # some gateways send these as a 200
+            status = str(dig(reply, "error", "code"))
+            status = status if re.fullmatch(r"[45]\d\d", status) else "500"
+            raise self._failure(model, int(status), json.dumps(reply), None)
+        with suppress(KeyError, TypeError, ValueError):  # in a stream it is sent early, as zero
+            if cost := float(response.headers["x-litellm-response-cost"]):
+                reply["usage"] = {"cost": cost} | reply["usage"]
         return reply
 
-    def _post(self, body: dict[str, Any]) -> bytearray:
-        # Streamed, as the SDK's time limit is for each read and it has none on size.
-        deadline, data = time.monotonic() + self._timeout, bytearray()
-        response = self._sdk.post(
-            "/chat/completions", body=body, cast_to=httpx2.Response, stream=True
-        )
-        try:
-            for chunk in response.iter_bytes():
-                data += chunk
-                if len(data) > MAX_REPLY_BYTES:
-                    raise TransientError(f"the reply was over {MAX_REPLY_BYTES // 2**20} MB")
-                if time.monotonic() > deadline:
-                    raise TransientError(
-                        f"the reply took over {self._timeout:g} s (--call_timeout)"
-                    )
-        finally:
-            response.close()
-        return data
+    def _failure(self, model: str, status: int, body: str, wait: float | None) -> Exception:
+        refusal = Refusal(status, self._hide(body))
+        says, reason = refusal.says, str(refusal)
+        if status == 402 and wait is not None:  # credit that calls in flight are holding
+            return TransientError(reason, wait, throttled=True)
+        if cure := self._cure(model, refusal):
+            return ServiceError(f"{self._shown} refused a call to {model}: {reason}. {cure}")
+        if status >= 500 and says("Context size has been exceeded"):
+            return TransientError(reason, throttled=True)  # llama.cpp's calls share one context
+        if refusal.is_too_long or (status in (500, 501) and says(FEATURES)):
+            return refusal
+        if status in (408, 409, 425, 429) or status >= 500:
+            return TransientError(reason, wait, status == 429, timed_out=status in (408, 504, 524))
+        return refusal
 
-    def _failure(
-        self, status: int, text: str, wait: float | None
-    ) -> TransientError | Refusal | ServiceError:
-        is_secret = len(self._key) > 8
-        return classify(status, text.replace(self._key, "<key>") if is_secret else text, wait)
+    def _cure(self, model: str, refusal: Refusal) -> str:
+        """What the user must do, if no other request can work."""
+        status, says = refusal.status, refusal.says
+        if status == 402 or says(NO_CREDIT):
+            return "Add credit to the account."
+        if status == 401 or (status == 400 and says(BAD_KEY)):
+            return self._key_advice
+        if status == 403 and not refusal.is_flagged:
+            return f"{self._key_advice} The key must be allowed to use this model."
+        if status == 404 and says("support") and says(f"{FEATURES}|parameter"):
+            return ""  # a gateway has no route for some part of this request
+        if status in (404, 405, 410) and not says("model|deployment|endpoints"):
+            return f"Check the address{self._suggest_v1(': try ')}."
+        if status in (404, 410) or (status < 429 and says(NO_MODEL)):
+            return (
+                f"The name may be mistyped or retired. {self._suggest_models(model)}Set --model, "
+                "--agent_model or --judge_model, and add --archive to go on with an earlier run."
+            )
+        return ""
+
+    def _suggest_v1(self, lead: str) -> str:
+        return "" if re.search(r"/v\d", self._base.path) else f"{lead}{self._shown}/v1"
+
+    def _suggest_models(self, model: str) -> str:
+        offered: list[str] = []
+        with suppress(httpx2.HTTPError, ValueError, LookupError, TypeError):
+            listing = self._http.get(self._url("models"), timeout=3).json()
+            offered = [str(entry["id"]) for entry in listing["data"] if entry["id"] != model]
+        names = difflib.get_close_matches(model, offered, n=5, cutoff=0)
+        advice = f"The server also offers {', '.join(names)}. " if names else ""
+        if model != DEFAULT_MODEL and model.startswith("gpt-"):
+            advice += f"OpenAI's current small model is {DEFAULT_MODEL}. "
+        return advice
+
+    def _url(self, path: str) -> str:
+        return self._base._replace(path=f"{self._base.path}/{path}").geturl()
+
+    def _hide(self, text: str) -> str:
+        for secret in self._secrets:
+            text = text.replace(secret, "<key>")
+        return text
 
 
-def _seconds(retry_after: str) -> float | None:
+def _chunks(response: httpx2.Response) -> Iterator[bytes]:
+    """The library's time limit is for each read, so the whole call's is kept here."""
+    is_stream = False
+    try:
+        for chunk in response.iter_bytes():
+            if time.monotonic() > response.request.extensions["deadline"]:
+                raise httpx2.ReadTimeout("the reply never ended")
+            is_stream = is_stream or b"data:" in chunk[:64]
+            yield chunk
+    except (httpx2.ReadError, httpx2.RemoteProtocolError):
+        if not is_stream:  # a stream that breaks off is billed as far as it got
+            raise
+
+
+def _origin(url: httpx2.URL) -> tuple[object, ...]:
+    return url.scheme, url.host, url.port
+
+
+def _wait(headers: httpx2.Headers) -> float | None:
     with suppress(ValueError):
-        return max(0, float(retry_after))
+        return max(0, float(headers.get("retry-after-ms", "")) / 1000)
     with suppress(ValueError):
-        return max(0, parsedate_to_datetime(retry_after).timestamp() - time.time())
+        return max(0, float(headers.get("retry-after", "")))
+    with suppress(ValueError):
+        return max(0, parsedate_to_datetime(headers.get("retry-after")).timestamp() - time.time())
     return None

@@ -27,7 +27,8 @@ class LocalModel:
         self._runner: Any = None
         self._recent: deque[list[Json]] = deque(maxlen=CACHED_PROMPTS)
 
-    def complete(self, body: Json) -> Json:
+    def complete(self, body: Json, timeout: float = 0) -> Json:
+        """The engine can't be interrupted, so no time limit holds."""
         engine = _engine()
         cap = body.get("max_tokens") or 512
         schema = body.get("response_format", {}).get("json_schema", {}).get("schema")

@@ -1,79 +1,98 @@
 """Waits out a failing service, up to a limit, and stops every call once one has given up."""
 
 import logging
+import math
+import random
 import threading
 import time
 from collections.abc import Callable
 from typing import TypeVar
-
-import backoff
 
 from adas.errors import AdasError, ServiceError
 from adas.models.failures import TransientError
 
 log = logging.getLogger("adas")
 T = TypeVar("T")
-LONGEST_WAIT = 30
-FIRST_CONTACT_SECONDS = 5  # an address that has never answered is more likely wrong than down
+FIRST_WAIT, LONGEST_WAIT = 0.25, 30
+UNREACHABLE_SECONDS = 5  # an address that has never answered is more likely wrong than down
+FIRST_CONTACT_SECONDS = 15
 NOTICE_EVERY_SECONDS = 5
+EXCUSED_TIME_OUTS = 6
+
+
+class Halt:
+    """Once it is set, calls in flight finish and all others raise its reason."""
+
+    def __init__(self) -> None:
+        self._reason: AdasError | None = None
+        self._is_set = threading.Event()
+
+    def set(self, reason: AdasError) -> None:
+        self._reason = self._reason or reason
+        self._is_set.set()
+
+    def raise_if_set(self) -> None:
+        if self._reason:
+            raise self._reason
+
+    def sleep(self, seconds: float) -> None:
+        self._is_set.wait(seconds)
 
 
 class Retrier:
-    def __init__(self, patience: float):
-        self._patience = patience
-        self._halt: AdasError | None = None
-        self._halted = threading.Event()
-        self._last_success = self._last_notice = -float("inf")
+    """Each model has its own, so that one model's answers don't hide another's failure."""
 
-    def halt(self, reason: AdasError) -> None:
-        """Calls in flight finish; all others raise `reason`."""
-        self._halt = self._halt or reason
-        self._halted.set()
+    def __init__(self, name: str, patience: float, halt: Halt):
+        self._name, self._patience, self._halt = name, patience, halt
+        self.last_success = self._last_notice = -math.inf
+        self._jitter = random.Random()
 
-    def raise_if_halted(self) -> None:
-        if self._halt:
-            raise self._halt
-
-    def run(self, attempt: Callable[[], T]) -> T:
-        # Only backoff's schedule: its own sleep can't be interrupted or honour Retry-After.
-        delays = backoff.expo(factor=0.25, max_value=LONGEST_WAIT)
-        next(delays)
-        first_failure = None
+    def run(self, attempt: Callable[[], T], first_contact: bool = False) -> T:
+        delay, since, excused = FIRST_WAIT, None, 0
         while True:
-            self.raise_if_halted()
+            self._halt.raise_if_set()
             try:
                 result = attempt()
-            except TransientError as hiccup:
-                first_failure = first_failure or time.monotonic()
-                delay = next(delays)
-                self._wait(
-                    hiccup,
-                    max(hiccup.wait or 0, delay) + backoff.full_jitter(delay / 2),
-                    first_failure,
-                )
+            except TransientError as error:
+                if error.timed_out and error.had_company and excused < EXCUSED_TIME_OUTS:
+                    since, excused = None, excused + 1  # it may only have stood in a queue
+                since = since or time.monotonic()
+                delay = min(delay, LONGEST_WAIT)
+                seconds = max(error.wait or 0, delay) + self._jitter.uniform(0, delay / 2)
+                self._wait(error, seconds, since, self._patience_for(error, first_contact))
+                delay *= 2
             except ServiceError as error:
-                self.halt(error)
+                self._halt.set(error)
                 raise
             else:
-                self._last_success = time.monotonic()
+                self.last_success = time.monotonic()
                 return result
 
-    def _wait(self, hiccup: TransientError, seconds: float, since: float) -> None:
-        now, patience = time.monotonic(), self._patience
-        if hiccup.throttled:  # while other calls get through, this one's turn will come
-            since = max(since, self._last_success)
-        if hiccup.unreachable and self._last_success < 0:
-            patience = min(patience, FIRST_CONTACT_SECONDS)
+    def _patience_for(self, error: TransientError, first_contact: bool) -> float:
+        if error.unreachable and self.last_success == -math.inf:
+            return min(self._patience, UNREACHABLE_SECONDS)
+        if first_contact and not (error.throttled or error.wait):
+            return min(self._patience, FIRST_CONTACT_SECONDS)
+        return self._patience
+
+    def _wait(self, error: TransientError, seconds: float, since: float, patience: float) -> None:
+        now = time.monotonic()
+        if error.throttled:  # while other calls get through, this one's turn will come
+            since = max(since, self.last_success)
         if now + seconds - since > patience:
-            asked = f", and asks for a wait of {hiccup.wait:.0f} s" if hiccup.wait else ""
-            self.halt(
-                ServiceError(
-                    f"The model service keeps failing ({hiccup}){asked}. "
-                    f"ADAS waits {patience:g} s at most (--patience)."
-                )
+            asked = f", and asks for a wait of {error.wait:.0f} s" if error.wait else ""
+            limit = f" ADAS waits {patience:g} s at most (--patience)." * (
+                patience == self._patience
             )
+            problem = f"The service for {self._name} keeps failing ({error}){asked}.{limit}"
+            self._halt.set(ServiceError(problem))
             return
         if now - self._last_notice > NOTICE_EVERY_SECONDS:
             self._last_notice = now
-            log.warning("The model service failed (%s). Waiting %.1f s to retry.", hiccup, seconds)
-        self._halted.wait(seconds)
+            what = "is limiting its rate" if error.throttled else "failed"
+            fewer = ", with fewer calls in flight" if error.throttled or error.timed_out else ""
+            log.warning(
+                "The service for %s %s (%s). Waiting %.1f s to retry%s.",
+                *(self._name, what, error, seconds, fewer),
+            )
+        self._halt.sleep(seconds)

@@ -6,6 +6,7 @@ from adas.records.base import Line
 
 Message = dict[str, Any]
 Role = Literal["meta", "agent", "judge"]
+CONTACT = "contact/"  # starts the scope of the small calls that only show that a model answers
 
 
 class Call(Line):
@@ -16,6 +17,7 @@ class Call(Line):
     step: int = 0
     messages: list[Message]
     text: str
+    tool_calls: list[dict[str, str]] = []  # each has an id, a name, and arguments as JSON text
     cut_off_at: int = 0  # --max_tokens at the time, if the reply was cut off
     input_tokens: int
     output_tokens: int

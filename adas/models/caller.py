@@ -1,0 +1,215 @@
+"""Makes one model's calls: within the budget, with retries, and each kept in the journal."""
+
+import itertools
+import json
+import logging
+import threading
+import time
+from dataclasses import dataclass, replace
+
+from adas.errors import AdasError, PromptTooLong, ServiceError, Unanswerable
+from adas.models.budget import Budget
+from adas.models.completion import Completion
+from adas.models.dialects import Dialect
+from adas.models.failures import Refusal, TransientError
+from adas.models.gate import Gate
+from adas.models.model import Model
+from adas.models.negotiation import Negotiator
+from adas.models.prompt import Prompt
+from adas.models.request import Request
+from adas.models.retry import Halt, Retrier
+from adas.models.truncation import TruncationWatch
+from adas.records.base import digest
+from adas.records.calls import CONTACT, Call, Role
+from adas.store.journal import Journal
+from adas.templates import render
+
+log = logging.getLogger("adas")
+MAX_BROKEN_REPLIES = 6  # each may be billed
+BYTES_PER_TOKEN = 3  # on the dear side; only for servers that report no usage
+CONTACT_CAP = 32
+CONTACT_SHAPE = {"type": "object", "properties": {"ok": {"type": "boolean"}}, "required": ["ok"]}
+NO_ROOM = "A prompt left {} too little of its context to reply in."
+
+
+@dataclass(frozen=True)
+class Shared:
+    """What the calls of all models have in common."""
+
+    journal: Journal
+    budget: Budget
+    halt: Halt
+    slots: threading.Semaphore
+    patience: float
+
+
+class Caller:
+    def __init__(self, model: Model, shared: Shared):
+        self.model = model
+        self.gate = Gate(model.max_workers)
+        self._journal, self._budget = shared.journal, shared.budget
+        self._halt, self._slots = shared.halt, shared.slots
+        self._retrier = Retrier(model.name, shared.patience, shared.halt)
+        self._negotiator = Negotiator(
+            Dialect(
+                model.served_as or model.name,
+                model.max_tokens,
+                model.extra,
+                native_tools=model.native_tools,
+            ),
+            lambda note: self._tell_once(f"To suit {model.name}'s server, ADAS is {note}."),
+        )
+        self._truncation = TruncationWatch()
+        self._longest_reply = 0  # some services let thinking run past the cap
+        self._dearest_token = 0.0  # by the service's own figures
+        self._told: dict[str, object] = {}
+
+    def first_contact(self, role: Role) -> None:
+        """One small call, unless this run has had an answer from this model at this address."""
+        request = self._contact(role, step=0)
+        call = self._journal.get(Call, request.scope, request.key) or self.call(request)
+        self._note_cost(call)
+
+    def call(self, request: Request) -> Call:
+        broken = itertools.count(1)
+        is_contact, streams = request.scope.startswith(CONTACT), True
+
+        def attempt() -> Call:
+            nonlocal streams
+            if call := self._negotiate(request, is_contact, streams):
+                return call
+            if (count := next(broken)) >= MAX_BROKEN_REPLIES:
+                raise _Refused("its replies are empty or broken off")
+            streams = count < MAX_BROKEN_REPLIES / 2
+            raise TransientError("the reply was empty or broken off")
+
+        try:
+            return self._retrier.run(attempt, is_contact)
+        except _Refused as refused:
+            raise self._explain(request, str(refused), is_contact) from refused
+
+    def _explain(self, request: Request, reason: str, is_contact: bool) -> AdasError:
+        """A small call tells a refusal of this request from a refusal of all."""
+        if is_contact:
+            error = ServiceError(f"The service won't answer for {self.model.name}: {reason}.")
+            self._halt.set(error)
+            return error
+        self.call(self._contact(request.role, step=time.time_ns()))
+        return Unanswerable(f"The service won't answer a request for {self.model.name}: {reason}.")
+
+    def _contact(self, role: Role, step: int) -> Request:
+        model, messages = self.model, [{"role": "user", "content": render("contact")}]
+        scope = f"{CONTACT}{digest(model.name, model.served_as, model.address)}"
+        return Request(role, scope, 0, step, messages, CONTACT_SHAPE, 0.5)
+
+    def _negotiate(self, request: Request, is_contact: bool, streams: bool) -> Call | None:
+        """None for a reply that the service broke."""
+        asked = (request.messages, request.shape, request.temperature, request.tools)
+        prompt = Prompt(request.role, *asked, 0 if is_contact else request.attempt)
+        size = len(json.dumps(asked, ensure_ascii=False).encode(errors="replace"))
+        calls: list[Call] = []
+
+        def send(dialect: Dialect) -> Completion:
+            if self._journal.get(Call, request.scope, f"{request.key}.cut.{dialect.cap}"):
+                if dialect.cap_can_grow:  # a stopped run paid to learn that this cap is too small
+                    return Completion(finish_reason="length")
+            with self.gate.enter(), self._slots, self._budget.reserve(self._most(size, dialect)):
+                self._halt.raise_if_set()
+                self._journal.require_writable()
+                reply, call = self._pay(request, prompt, dialect, size, is_contact)
+            calls.append(call)
+            return reply
+
+        try:
+            reply = self._negotiator.complete(prompt, send, CONTACT_CAP * is_contact, streams)
+        except TransientError as error:
+            self._negotiator.caps.rate_limited |= error.throttled
+            raise
+        except Refusal as refusal:
+            if refusal.is_too_long and not is_contact:
+                problem = f"The prompt is too long for {self.model.name} ({refusal})."
+                raise PromptTooLong(problem) from refusal
+            raise (TransientError if refusal.status >= 500 else _Refused)(str(refusal)) from refusal
+        if not (reply.is_broken or is_contact):
+            self._warn_about(calls[-1], size)
+        return None if reply.is_broken else calls[-1]
+
+    def _most(self, size: int, dialect: Dialect) -> float:
+        """What a call could cost. No tokeniser makes more than one token of a byte."""
+        price, output = self.model.price, max(dialect.cap, self._longest_reply)
+        return max(price.of(size, output) if price else 0, self._dearest_token * (size + output))
+
+    def _pay(
+        self, request: Request, prompt: Prompt, dialect: Dialect, size: int, is_contact: bool
+    ) -> tuple[Completion, Call]:
+        model, started = self.model, time.time()
+        timeout = min(model.timeout, max(model.timeout / 20, 10)) if is_contact else model.timeout
+        reply = dialect.exchange(prompt, lambda body: model.post(body, timeout))
+        was_cut = self._truncation.was_cut(request.messages, reply.input_tokens or size)
+        reply = _with_usage(reply, size)
+        tokens = reply.input_tokens or 0, reply.output_tokens or 0
+        listed = model.price.of(*tokens, reply.cached_tokens) if model.price else None
+        key = request.key  # any other key is billed, and never replayed as the answer
+        if reply.is_broken or was_cut:
+            key += f".broken.{started}"
+        elif reply.cut_off and dialect.cap_can_grow and not is_contact:
+            key += f".cut.{dialect.cap}"
+        call = Call(
+            scope=request.scope,
+            key=key,
+            role=request.role,
+            model=model.name,
+            step=request.step,
+            messages=request.messages,
+            text=reply.text,
+            tool_calls=reply.tool_calls,
+            cut_off_at=model.max_tokens if reply.cut_off else 0,
+            input_tokens=tokens[0],
+            output_tokens=tokens[1],
+            cost_usd=listed if reply.cost_usd is None else reply.cost_usd,
+            started=started,
+            seconds=time.time() - started,
+        )
+        self._journal.add(call)
+        self._note_cost(call)
+        if was_cut:
+            self._tell_once(
+                f"{model.name}'s server drops part of a long prompt without saying so. ADAS "
+                "shortens what it can. Give the server a longer context (OLLAMA_CONTEXT_LENGTH)."
+            )
+            raise PromptTooLong(f"The prompt is too long for {model.name}, whose server cut it.")
+        return reply, call
+
+    def _note_cost(self, call: Call) -> None:
+        self._longest_reply = max(self._longest_reply, call.output_tokens)
+        price, tokens = self.model.price, (call.input_tokens, call.output_tokens)
+        if call.cost_usd and call.cost_usd > (price.of(*tokens) if price else 0):
+            self._dearest_token = max(self._dearest_token, call.cost_usd / max(sum(tokens), 1))
+            self._budget.unpriced = [name for name in self._budget.unpriced if name != call.model]
+
+    def _warn_about(self, call: Call, size: int) -> None:
+        name = self.model.name
+        if call.fills_context:
+            self._tell_once(NO_ROOM.format(name))
+        elif call.cut_off:
+            self._tell_once(f"A reply from {name} was cut off. If that recurs, raise --max_tokens.")
+        if size > 10_000 and 0 < call.input_tokens < size / 12:
+            self._tell_once(f"{name} counts few prompt tokens. Is its server cutting prompts?")
+
+    def _tell_once(self, message: str) -> None:
+        if self._told.setdefault(message, mine := object()) is mine:
+            log.warning("%s", message)
+
+
+class _Refused(Exception):
+    """No way of asking gets an answer to this request."""
+
+
+def _with_usage(reply: Completion, size: int) -> Completion:
+    """Estimates what the server didn't count."""
+    if reply.input_tokens is None:
+        reply = replace(reply, input_tokens=size // BYTES_PER_TOKEN)
+    if reply.output_tokens is None:
+        written = reply.text + "".join(call["arguments"] for call in reply.tool_calls)
+        reply = replace(reply, output_tokens=len(written.encode()) // BYTES_PER_TOKEN)
+    return reply
