@@ -1,10 +1,13 @@
 """Expected failures. Each message gives the cause and the cure; none needs a traceback."""
 
+from typing import Any
+
 
 class AdasError(Exception):
     """A failure that the command line reports in a sentence, with this exit status."""
 
     status = 1
+    output: Any = None  # from run_design: the Output so far, so that paid work is not lost
 
 
 class InputError(AdasError):

@@ -19,6 +19,7 @@ __all__ = ["Environment", "configure", "is_embedded", "validated", "with_config"
 # Sized so that two generations take minutes on two cores.
 LOCAL_DEFAULTS = {"max_tokens": 400, "judge_samples": 1, "parallel": 1, "max_workers": 1}
 LOCAL_CODING_DEFAULTS = {"seeds": ["cot", "step_back"], "valid_size": 2, "test_size": 0}
+FILES = {"data_filename", "train_file", "valid_file", "test_file"}
 
 
 def configure(given: dict[str, Any], recorded: Setup | None, environment: Environment) -> Settings:
@@ -29,6 +30,10 @@ def configure(given: dict[str, Any], recorded: Setup | None, environment: Enviro
     values = inherited(recorded, given, environment) if recorded else {}
     tables = {name: values.get(name, {}) | given.get(name, {}) for name in ("prices", "models")}
     values |= given | tables
+    if "answer_schema" in given:
+        values.setdefault("metric", "json")
+    if given.keys() & {"metric", "answer_schema"}:
+        values.setdefault("domain", "qa")
     has_server = environment.key or "base_url" in given
     values.setdefault("model", DEFAULT_MODEL if has_server else "local")
     values["judge_model"] = values.get("judge_model") or values["model"]
@@ -72,7 +77,7 @@ def _pinned(spec: ModelSpec, settings: Settings) -> ModelSpec:
 
 def _local_defaults(settings: Settings) -> dict[str, Any]:
     meta, agents = is_embedded(settings, "meta"), is_embedded(settings, "agent")
-    built_in = settings.domain == "coding" and not settings.data_filename
+    built_in = settings.domain == "coding" and not any(settings.model_dump(include=FILES).values())
     return {
         **({"blueprint": True} if meta else {}),
         **(LOCAL_DEFAULTS if meta and agents else {}),

@@ -43,7 +43,7 @@ def inherited(recorded: Setup, given: dict[str, Any], environment: Environment) 
     if (tools := values.pop("tools", None)) and "tools" not in given:
         raise InputError(
             f"This run used --tools {', '.join(tools)}. A record never loads code: "
-            "pass --tools again, or --tools '' for none."
+            "pass --tools (tools= in Python) again, or --tools '' for none."
         )
     for name in GUARDED:
         if name in given or (name in RELEASED and recorded.owner == environment.owner):

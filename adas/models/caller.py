@@ -105,14 +105,16 @@ class Caller:
     def _negotiate(self, request: Request, is_contact: bool, streams: bool) -> Call | None:
         """None for a reply that the service broke."""
         asked = (request.messages, request.shape, request.temperature, request.tools)
-        prompt = Prompt(request.role, *asked, 0 if is_contact else request.attempt)
+        prompt = Prompt(
+            request.role, *asked, request.must_answer, 0 if is_contact else request.attempt
+        )
         size = len(json.dumps(asked, ensure_ascii=False).encode(errors="replace"))
         calls: list[Call] = []
 
         def send(dialect: Dialect) -> Completion:
-            if self._journal.get(Call, request.scope, f"{request.key}.cut.{dialect.cap}"):
-                if dialect.cap_can_grow:  # a stopped run paid to learn that this cap is too small
-                    return Completion(finish_reason="length")
+            too_short = self._journal.get(Call, request.scope, f"{request.key}.cut.{dialect.cap}")
+            if too_short and dialect.cap_can_grow:  # a stopped run has paid to learn that
+                return Completion(finish_reason="length")
             with self.gate.enter(), self._slots, self._budget.reserve(self._most(size, dialect)):
                 self._halt.raise_if_set()
                 self._journal.require_writable()

@@ -59,13 +59,16 @@ class Dialect:
         body: dict[str, Any] = {"model": self.model, self.cap_name: self.cap}
         if self.takes_temperature:
             body["temperature"] = prompt.temperature
-        if prompt.tools:  # beside a schema, most servers would never call one
+        if prompt.tools:
             body["tools"] = list(prompt.tools)
-        elif prompt.shape and self.reply_format in ("json_object", "text"):
+            body |= {"tool_choice": "none"} if prompt.must_answer else {}
+        # Given a schema too, most servers would never call a tool.
+        is_shaped = prompt.shape and not prompt.may_call
+        if is_shaped and self.reply_format in ("json_object", "text"):
             prompt = prompt.with_shape_in_words()
             if self.reply_format == "json_object":
                 body["response_format"] = {"type": "json_object"}
-        elif prompt.shape:
+        elif is_shaped:
             strict = self._strict(prompt)
             schema = {"name": "reply", "strict": bool(strict), "schema": strict or prompt.shape}
             body["response_format"] = {"type": "json_schema", "json_schema": schema}
@@ -106,7 +109,7 @@ class Dialect:
 
     def plainer_formats(self, prompt: Prompt, try_loose: bool = False) -> "list[Dialect]":
         prompt = self._worded(prompt)
-        if prompt.tools or not prompt.shape or self.reply_format == "text":
+        if prompt.may_call or not prompt.shape or self.reply_format == "text":
             return []
         formats = ["text"] if self.reply_format == "json_object" else ["json_object", "text"]
         if self.reply_format == "schema" and self._strict(prompt):

@@ -181,5 +181,7 @@ def _wait(headers: httpx2.Headers) -> float | None:
     with suppress(ValueError):
         return max(0, float(headers.get("retry-after", "")))
     with suppress(ValueError):
-        return max(0, parsedate_to_datetime(headers.get("retry-after")).timestamp() - time.time())
+        return max(
+            0, parsedate_to_datetime(headers.get("retry-after", "")).timestamp() - time.time()
+        )
     return None

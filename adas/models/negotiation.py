@@ -129,7 +129,7 @@ class Negotiator:
         proven = ["takes_temperature", "streams", "asks_for_usage", "cap_name"]
         if reply.tool_calls:
             proven.append("native_tools")
-        if prompt.shape and not (prompt.tools and final.native_tools):
+        if prompt.shape and not (prompt.may_call and final.native_tools):
             proven.append("reply_format")
             self._formats.setdefault(prompt.job, final.reply_format)
         self._worked.update((name, getattr(final, name)) for name in proven)

@@ -30,12 +30,17 @@ class Prompt:
     shape: dict[str, Any]  # the reply's JSON schema; empty for any text
     temperature: float
     tools: Sequence[dict[str, Any]] = ()
+    must_answer: bool = False  # the tools are still shown, but may not be called
     attempt: int = 0  # how many replies to it could not be used
 
     @property
     def job(self) -> str:
         """The same for prompts that ask for the same kind of reply."""
-        return json.dumps([self.role, self.shape, bool(self.tools)])
+        return json.dumps([self.role, self.shape, self.may_call])
+
+    @property
+    def may_call(self) -> bool:
+        return bool(self.tools) and not self.must_answer
 
     @property
     def involves_tools(self) -> bool:
@@ -58,7 +63,9 @@ class Prompt:
         listed = "\n".join(json.dumps(function, ensure_ascii=False) for function in functions)
         guide = HOW_TO_CALL.format(tools=listed) + (f"\n{HOW_TO_FINISH}" if self.shape else "")
         options = {function["name"]: function.get("parameters", {}) for function in functions}
-        shape = _one_of(options | ({FINISH: self.shape} if self.shape else {}))
+        shape = self.shape
+        if self.may_call:
+            shape = _one_of(options | ({FINISH: shape} if shape else {}))
         return replace(self, messages=_telling(messages, guide), shape=shape, tools=())
 
     def with_shape_in_words(self) -> "Prompt":

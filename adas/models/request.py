@@ -22,8 +22,10 @@ class Request:
     temperature: float
     model: str = ""  # an agent's choice; any other name means the first
     tools: Sequence[dict[str, Any]] = ()  # OpenAI function schemas
+    must_answer: bool = False  # the tools are still shown, but the reply must fit the shape
+    slot: str = ""  # stands for `step` in the key, where step numbers depend on timing
 
     @cached_property
     def key(self) -> str:
         asked = digest(self.messages, self.shape, self.temperature, *self.tools)
-        return f"{self.step}.{self.attempt}.{asked}"
+        return f"{self.slot or self.step}.{self.attempt}.{asked}"

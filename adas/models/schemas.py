@@ -36,7 +36,12 @@ def _strict(schema: dict[str, Any], lossy: bool) -> dict[str, Any]:
     if "properties" in schema and not schema.get("additionalProperties"):
         strict |= {"type": "object", "additionalProperties": False}
         strict["required"] = list(schema["properties"])
-    elif schema.get("type") == "object" or schema.keys() & {"oneOf", "allOf", "prefixItems", "$ref"}:
+    elif schema.get("type") == "object" or schema.keys() & {
+        "oneOf",
+        "allOf",
+        "prefixItems",
+        "$ref",
+    }:
         raise ValueError("no strict form")
     for key in schema.keys() & {"properties", "$defs"}:
         strict[key] = {name: _strict(part, lossy) for name, part in schema[key].items()}
