@@ -45,6 +45,7 @@ class Cells:
             # Some commands sleep, but many more than cores would fail tests that time themselves.
             "command": threading.Semaphore(min(2 * machine.cores(), -(-self._most // 4))),
         }
+        self._starting = threading.Semaphore(machine.cores())
         self._busy: set[SandboxProcess] = set()
         self._idle: dict[SandboxProcess, Purpose] = {}  # the longest idle first
         self._closed = self._told_of_ulimit = False
@@ -70,7 +71,9 @@ class Cells:
 
     @contextmanager
     def lend(self, purpose: Purpose, kind: str) -> Iterator[SandboxProcess]:
-        cell = self._take(purpose) or self._start(purpose, kind)
+        if not (cell := self._take(purpose)):
+            with self._starting:  # one may come free meanwhile, and save a start
+                cell = self._take(purpose) or self._start(purpose, kind)
         reusable = False
         try:
             yield cell

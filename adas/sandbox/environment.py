@@ -4,7 +4,10 @@ It links the standard library too, as Landlock can't list that folder while hidi
 in it. So `python` finds all that it may import, whatever a command does to PYTHONPATH.
 """
 
+import compileall
 import json
+import os
+import re
 import shutil
 import subprocess
 import sys
@@ -12,7 +15,7 @@ import sysconfig
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from importlib.util import find_spec
+from importlib.util import cache_from_source, find_spec
 from pathlib import Path
 
 from adas.errors import InputError
@@ -111,6 +114,8 @@ def for_commands(prefix: Path, python: Interpreter, packages: Path | None) -> En
     """`packages` is a folder from `packages.install`. It wins over the interpreter's own."""
     sites = [*python.sites, *filter(None, [packages])]
     scripts = [folder for folder in (python.scripts, packages and packages / "bin") if folder]
+    for library in _found(python.lent):
+        _compile(library)
     return _build(prefix, python, sites, scripts, [])
 
 
@@ -122,7 +127,10 @@ def _build(
     _link(stdlib, (path for path in python.stdlib.iterdir() if path.name not in own))
     (stdlib / "sitecustomize.py").write_bytes((ADAS / "sandbox" / "startup.py").read_bytes())
     libraries = list(_found(python.lent))
-    _link(stdlib / "site-packages", [*libraries, *_contents(sites)])
+    _link(site := stdlib / "site-packages", [*libraries, *_contents(sites)])
+    for library in libraries:
+        if (site / library.name).readlink() == library:
+            _copy_metadata(library, site)
 
     (bin_folder := prefix / "bin").mkdir()
     for name in ("python", "python3", "python{}.{}".format(*python.version)):
@@ -151,6 +159,21 @@ def _found(modules: Iterable[str]) -> Iterator[Path]:
         path = Path(spec.origin or "").resolve()
         path = path.parent if spec.submodule_search_locations else path
         yield from filter(Path.exists, [path, path.with_name(f"{path.name}.libs")])
+
+
+def _compile(library: Path) -> None:
+    """uv and Poetry install no byte code, and no sandbox can write it, so we do, once."""
+    compiled = Path(cache_from_source(library / "__init__.py"))
+    if library.is_dir() and os.access(library, os.W_OK) and not compiled.exists():
+        compileall.compile_dir(library, rx=re.compile("/tests/"), quiet=2)
+
+
+def _copy_metadata(library: Path, site: Path) -> None:
+    """Programs ask for their versions, as pytest does. A copy saves each sandbox a mount."""
+    for metadata in library.parent.glob(f"{library.stem}-*.dist-info/METADATA"):
+        with suppress(FileExistsError):
+            (folder := site / metadata.parent.name).mkdir()
+            shutil.copy(metadata, folder)
 
 
 def _contents(folders: list[Path]) -> list[Path]:

@@ -21,7 +21,7 @@ from adas.errors import ServiceError
 from adas.sandbox import isolation, limits
 from adas.sandbox.environment import Environment
 from adas.sandbox.limits import REPORT_BYTES
-from adas.sandbox.usage import TICK_SECONDS, Meter, Paused, Stopped, overtime
+from adas.sandbox.usage import TICK_SECONDS, Descendants, Meter, Paused, Stopped, overtime
 
 __all__ = ["SandboxProcess", "Stopped"]
 
@@ -46,6 +46,7 @@ class SandboxProcess:
         self.control, self._theirs = socket.socketpair()
         self._supervisor: psutil.Process | None = None
         self._meter: Meter | None = None
+        self._inbox: socket.socket | None = None  # of a child that runs designs
         self._sending = threading.Lock()
 
     def boot(self, fork: Callable[[socket.socket], None]) -> None:
@@ -84,14 +85,20 @@ class SandboxProcess:
     def start(self, job: dict[str, Any], streams: Sequence[int] = ()) -> None:
         """A command comes with its three standard streams, and a design with none."""
         assert self._supervisor
-        allowed = limits.COMMAND if streams else limits.DESIGN
-        spent, folders = self._report["cpu_seconds"], [self.folder, self.scratch]
-        self._meter = Meter(self._supervisor, spent, allowed, job["timeout"], folders)
-        self._timeout, self._buffer, self.killed = job["timeout"], bytearray(), False
         self._channel, theirs = socket.socketpair()
         self._channel.settimeout(PATIENCE_SECONDS)
+        allowed = limits.COMMAND if streams else limits.DESIGN
+        if not self._inbox:
+            self._processes = Descendants(self._supervisor)
+            self._spent = self._report["cpu_seconds"]
+        folders = [self.folder, self.scratch]
+        self._meter = Meter(self._processes, self._spent, allowed, job["timeout"], folders)
+        self._timeout, self._buffer, self.killed = job["timeout"], bytearray(), False
         with theirs, suppress(ConnectionError):  # its end is noticed at the next read
-            socket.send_fds(self.control, [b"+"], [theirs.fileno(), *streams])
+            if streams:
+                socket.send_fds(self.control, [b"+"], [theirs.fileno(), *streams])
+            else:
+                socket.send_fds(self._inbox or self._fork_for_designs(), [b"+"], [theirs.fileno()])
         self.send(job)
 
     def send(self, message: dict[str, Any]) -> None:
@@ -129,15 +136,8 @@ class SandboxProcess:
         if not (meter := self._meter):
             return
         self._meter = None
-        if not by_itself:
-            with suppress(ConnectionError):
-                self.control.sendall(b"-")
-        self._report = self._read_report()
-        if "left_running" in self._report:
-            meter.processes.kill()
-            self._report = self._read_report()
-        if not self._report:
-            meter.processes.kill()
+        if by_itself or not self._child_stays():
+            self._end_child(by_itself)
         with suppress(OSError):  # wakes any thread that is still sending
             self._channel.shutdown(socket.SHUT_RDWR)
         with self._sending:
@@ -156,10 +156,39 @@ class SandboxProcess:
     def close(self) -> None:
         with suppress(ServiceError):
             self.finish()
-        self._theirs.close()
-        self.control.close()
+        for connection in filter(None, (self._inbox, self._theirs, self.control)):
+            connection.close()
         with suppress(RecursionError):
             self._own.cleanup()
+
+    def _fork_for_designs(self) -> socket.socket:
+        self._inbox, theirs = socket.socketpair()
+        with theirs:
+            socket.send_fds(self.control, [b"+"], [theirs.fileno()])
+        return self._inbox
+
+    def _child_stays(self) -> bool:
+        """One that can take another design has said so before it gave its answer."""
+        with suppress(OSError, ValueError):
+            if self._inbox:
+                used = float(self._inbox.recv(64, socket.MSG_DONTWAIT))
+                self._spent = self._report["cpu_seconds"] + used
+                return True
+        return False
+
+    def _end_child(self, by_itself: bool) -> None:
+        if not by_itself:
+            with suppress(ConnectionError):
+                self.control.sendall(b"-")
+        self._report = self._read_report()
+        if "left_running" in self._report:
+            self._processes.kill()
+            self._report = self._read_report()
+        if not self._report:
+            self._processes.kill()
+        if self._inbox:
+            self._inbox.close()
+            self._inbox = None
 
     def _fill_buffer(self, has_data: bool) -> None:
         data = b""

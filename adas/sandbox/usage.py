@@ -39,13 +39,13 @@ class Descendants:
     """
 
     def __init__(self, root: psutil.Process):
-        self._root = root
+        self.root = root
         self._known: dict[int, psutil.Process] = {}
         self._since = self._newest = _newest_pid()
 
     def find(self) -> list[psutil.Process]:
         if sys.platform != "linux":
-            return self._root.children(recursive=True)
+            return self.root.children(recursive=True)
         # Each id is tried twice, since a process gets its id a moment before it can be seen.
         first, self._since, self._newest = self._since + 1, self._newest, _newest_pid()
         ids = chain(range(first, self._newest + 1))
@@ -53,7 +53,7 @@ class Descendants:
             end = int(Path("/proc/sys/kernel/pid_max").read_bytes())
             ids = chain(range(first, end), range(1, self._newest + 1))
         self._known = {pid: known for pid, known in self._known.items() if known.is_running()}
-        root = self._root.pid
+        root = self.root.pid
         for pid in ids:
             try:
                 session = os.getsid(pid)  # it also fails quickly for an id that is not in use
@@ -78,16 +78,15 @@ class Meter:
 
     def __init__(
         self,
-        root: psutil.Process,
+        processes: Descendants,
         spent: float,
         limits: Limits,
         seconds: float,
         folders: list[Path],
     ):
-        """`spent` is the CPU time of the root's earlier children, and `seconds` is the job's."""
-        self._spent = spent
-        self.processes = Descendants(root)
-        self._root, self._limits, self._seconds, self._folders = root, limits, seconds, folders
+        """`spent` is the CPU time that earlier jobs used, and `seconds` is what this one may."""
+        self._processes, self._spent = processes, spent
+        self._limits, self._seconds, self._folders = limits, seconds, folders
         self._checked = self._next_walk = time.monotonic()
         self._cpu = self._asleep = self._paused = self._awaited = 0.0
 
@@ -99,7 +98,7 @@ class Meter:
         if now - self._checked < (WAITING_TICK_SECONDS if waiting else TICK_SECONDS):
             return
         self._checked = now
-        processes = self.processes.find()
+        processes = self._processes.find()
         with suppress(psutil.Error):  # one ended while we counted, so the next tick counts again
             self._check_time(processes)
             self._check_size(processes)
@@ -113,7 +112,7 @@ class Meter:
 
     def _check_time(self, processes: list[psutil.Process]) -> None:
         # Parents come before children, so that one which is reaped meanwhile is not counted twice.
-        cpu = sum(self._root.cpu_times()[2:4]) - self._spent
+        cpu = sum(self._processes.root.cpu_times()[2:4]) - self._spent
         states = ""
         for process in processes:
             with suppress(psutil.Error, OSError):
