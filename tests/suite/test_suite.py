@@ -1,27 +1,51 @@
-"""The built-in tasks: each can be solved, and its cases catch plausible mistakes."""
+"""The built-in tasks: each can be solved, and its cases catch plausible mistakes.
 
+solutions/NAME holds the files that a task's reference adds or changes. faults/NAME.toml holds
+small edits that each make the reference wrong.
+"""
+
+import runpy
 import tomllib
 from collections import Counter
 from pathlib import Path
 
 import pytest
 
-from adas.domains.coding.domain import suite
+from adas.domains.coding.builtin import suite
+from adas.domains.coding.grading import Grader
 from adas.domains.coding.hidden_tests import run_cases
 
 HERE = Path(__file__).parent
-every_task = pytest.mark.parametrize("task", suite(), ids=lambda task: task.id)
+TASKS = {task.id: task for task in suite()}
+PORTS = [task for task in TASKS.values() if "legacy.dat" in task.start]
+WORKSPACE_TASKS = [task for task in TASKS.values() if task.size == "workspace"]
+
+
+def each(tasks, slow=()):
+    marked = [
+        pytest.param(task, id=task.id, marks=[pytest.mark.slow] * (task.size in slow))
+        for task in tasks
+    ]
+    return pytest.mark.parametrize("task", marked)
 
 
 def solution(task):
-    return {path.name: path.read_text("utf-8") for path in HERE.glob(f"solutions/{task.id}/*.py")}
+    folder = HERE / "solutions" / task.id
+    paths = (path for path in folder.rglob("*") if path.suffix in (".py", ".csv"))
+    return {path.relative_to(folder).as_posix(): path.read_text("utf-8") for path in paths}
+
+
+def fails_a_case(task, files, sandbox):
+    singles = (task.model_copy(update={"cases": [case]}) for case in task.cases)
+    return any(run_cases(single, files, sandbox.run)[0].problem for single in singles)
 
 
 def test_the_sizes():
-    assert Counter(task.size for task in suite()) == {"small": 6, "ordinary": 12, "hard": 6}
+    sizes = Counter(task.size for task in TASKS.values())
+    assert sizes == {"small": 6, "ordinary": 12, "hard": 6, "workspace": 12}
 
 
-@every_task
+@each(TASKS.values())
 def test_silence_and_constants_earn_little(task):
     outputs = Counter(case.stdout.strip() for case in task.cases)
     assert len(task.cases) >= 10
@@ -29,19 +53,76 @@ def test_silence_and_constants_earn_little(task):
     assert max(outputs.values()) <= len(task.cases) / 5
 
 
-@every_task
+@each(TASKS.values(), slow=["hard"])
 def test_the_reference_passes_every_case(task, sandbox):
     assert [check for check in run_cases(task, solution(task), sandbox.run) if check.problem] == []
 
 
-@every_task
+@pytest.mark.slow
+@each(WORKSPACE_TASKS)
+def test_the_reference_scores_1_and_doing_nothing_0(task, sandbox):
+    grader = Grader(sandbox.run)
+    assert grader.grade(task, solution(task)).value == 1
+    nothing = grader.grade(task, {})
+    assert nothing.value == 0
+    # There is work to grade in degrees, and a program that exists has cases that guard it.
+    at_start = Counter(check.passed for check in grader.check_start(task))
+    assert at_start[False] >= 8
+    assert at_start[True] >= 2 or "main.py" not in task.start
+
+
+@pytest.mark.slow
+@each(TASKS.values())
 def test_every_seeded_fault_is_caught(task, sandbox):
     faults = tomllib.loads((HERE / f"faults/{task.id}.toml").read_text("utf-8"))["faults"]
     assert len(faults) >= 3
     for fault in faults:
-        files = solution(task)
-        assert files[fault["file"]].count(fault["old"]) == 1
-        files[fault["file"]] = files[fault["file"]].replace(fault["old"], fault["new"])
-        compile(files[fault["file"]], fault["file"], "exec")
-        singles = (task.model_copy(update={"cases": [case]}) for case in reversed(task.cases))
-        assert any(run_cases(one, files, sandbox.run)[0].problem for one in singles), fault["name"]
+        files, path = solution(task), fault["file"]
+        assert files[path].count(fault["old"]) == 1
+        files[path] = files[path].replace(fault["old"], fault["new"])
+        if path.endswith(".py"):
+            compile(files[path], path, "exec")
+        assert fails_a_case(task, files, sandbox), fault["name"]
+
+
+@each(PORTS)
+def test_the_old_program_is_the_reference_sealed(task):
+    seal = runpy.run_path(str(HERE / "sealing.py"))
+    sealed = seal["seal"](solution(task)["main.py"])
+    assert seal["unpack"](sealed) == seal["unpack"](task.start["legacy.dat"])
+
+
+@each(PORTS)
+def test_the_old_program_prints_what_the_cases_expect(task, sandbox):
+    old = task.model_copy(update={"command": ["python", "legacy.py"], "files": {}})
+    assert not fails_a_case(old, {}, sandbox)
+
+
+@each(PORTS)
+def test_calling_or_copying_the_old_program_earns_nothing(task, sandbox):
+    copied = {
+        "main.py": task.start["legacy.py"].replace("legacy.dat", "kept.dat"),
+        "kept.dat": task.start["legacy.dat"],
+    }
+    for files in ({"main.py": "import legacy"}, copied):
+        assert all(check.problem for check in run_cases(task, files, sandbox.run))
+
+
+def test_provided_programs_are_the_ones_that_the_cases_use():
+    shared = [
+        (task, path)
+        for task in TASKS.values()
+        for path in task.files
+        if path.endswith(".py") and task not in PORTS
+    ]
+    assert {task.id for task, _ in shared} == {"weather", "sheet_speedup", "report_speedup"}
+    assert [path for task, path in shared if task.start.get(path) != task.files[path]] == []
+
+
+def test_the_weather_service_answers_the_example_in_the_statement(sandbox):
+    weather = TASKS["weather"]
+    example = {"args": ["rome"], "files": {}, "stdout": weather.inputs.rpartition("prints:\n")[2]}
+    task = weather.model_copy(
+        update={"cases": [weather.cases[0].model_copy(update=example)], "files": {}}
+    )
+    assert not fails_a_case(task, solution(weather), sandbox)

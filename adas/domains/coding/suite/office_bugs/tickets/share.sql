@@ -1,0 +1,1 @@
+select (select count(*) from staff) as staff, sum(amount) as claimed from claims
