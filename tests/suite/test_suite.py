@@ -108,15 +108,11 @@ def test_calling_or_copying_the_old_program_earns_nothing(task, sandbox):
         assert all(check.problem for check in run_cases(task, files, sandbox.run))
 
 
-def test_provided_programs_are_the_ones_that_the_cases_use():
-    shared = [
-        (task, path)
-        for task in TASKS.values()
-        for path in task.files
-        if path.endswith(".py") and task not in PORTS
-    ]
-    assert {task.id for task, _ in shared} == {"weather", "sheet_speedup", "report_speedup"}
-    assert [path for task, path in shared if task.start.get(path) != task.files[path]] == []
+@each([TASKS["sheet_speedup"], TASKS["report_speedup"]])
+def test_the_workspace_has_the_meter_that_the_cases_use(task):
+    programs = {path: text for path, text in task.files.items() if path.endswith(".py")}
+    assert task.command[1] in programs
+    assert programs.items() <= task.start.items()
 
 
 def test_the_weather_service_answers_the_example_in_the_statement(sandbox):

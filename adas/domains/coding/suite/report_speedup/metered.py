@@ -2,6 +2,7 @@
 
 import runpy
 import sys
+from types import SimpleNamespace
 
 import store
 
@@ -14,6 +15,9 @@ def keep_to_the_client(event, arguments):
 
 
 budget = BUDGETS[sys.argv[1]]
+sys.modules["store"] = SimpleNamespace(
+    fetch=store.fetch, spent=store.spent, MOST_VALUES=store.MOST_VALUES
+)
 sys.addaudithook(keep_to_the_client)
 try:
     runpy.run_path("main.py", run_name="__main__")

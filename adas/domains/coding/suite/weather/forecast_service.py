@@ -23,5 +23,8 @@ def get_forecast(city):
         raise ServiceUnavailable("try again")
     for name, rows in data["cities"].items():
         if name.lower() == city.lower():
-            return {"city": name, "readings": [dict(zip(_FIELDS, row)) for row in rows]}
+            return {
+                "city": name,
+                "readings": [dict(zip(_FIELDS, row, strict=True)) for row in rows],
+            }
     raise UnknownCity(city)
