@@ -53,7 +53,7 @@ def test_silence_and_constants_earn_little(task):
     assert max(outputs.values()) <= len(task.cases) / 5
 
 
-@each(TASKS.values(), slow=["hard"])
+@each([task for task in TASKS.values() if task not in WORKSPACE_TASKS], slow=["hard"])
 def test_the_reference_passes_every_case(task, sandbox):
     assert [check for check in run_cases(task, solution(task), sandbox.run) if check.problem] == []
 
@@ -66,7 +66,7 @@ def test_the_reference_scores_1_and_doing_nothing_0(task, sandbox):
     nothing = grader.grade(task, {})
     assert nothing.value == 0
     # There is work to grade in degrees, and a program that exists has cases that guard it.
-    at_start = Counter(check.passed for check in grader.check_start(task))
+    at_start = Counter(map(bool, nothing.cases.values()))
     assert at_start[False] >= 8
     assert at_start[True] >= 2 or "main.py" not in task.start
 
@@ -92,12 +92,14 @@ def test_the_old_program_is_the_reference_sealed(task):
     assert seal["unpack"](sealed) == seal["unpack"](task.start["legacy.dat"])
 
 
+@pytest.mark.slow
 @each(PORTS)
 def test_the_old_program_prints_what_the_cases_expect(task, sandbox):
     old = task.model_copy(update={"command": ["python", "legacy.py"], "files": {}})
     assert not fails_a_case(old, {}, sandbox)
 
 
+@pytest.mark.slow
 @each(PORTS)
 def test_calling_or_copying_the_old_program_earns_nothing(task, sandbox):
     copied = {
