@@ -28,6 +28,7 @@ def _own_environment(monkeypatch, tmp_path_factory):
     monkeypatch.setenv(
         "HF_HOME", os.environ.get("HF_HOME", str(Path.home() / ".cache/huggingface"))
     )
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path_factory.getbasetemp() / "state"))
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
 
 

@@ -18,6 +18,10 @@ def asking(instruction):
     return forward(f'return LLMAgentBase(["answer"], "Solver")([taskInfo], "{instruction}")[0]')
 
 
+def doubles(count):
+    return [DOUBLE | {"inputs": f"{DOUBLE['inputs']} Take {n}."} for n in range(count)]
+
+
 def sums(count):
     return [{"inputs": f"What is {n} + 1000?", "targets": str(n + 1000)} for n in range(count)]
 

@@ -2,6 +2,7 @@
 
 from adas.api.archives import open_archive
 from adas.api.evaluating import evaluate
+from adas.api.results import Run
 from adas.api.running import Output, run_design
 from adas.api.searching import run_search
 from adas.domains import Domain
@@ -9,7 +10,6 @@ from adas.errors import AdasError
 from adas.records.designs import Design
 from adas.records.scores import Evaluation
 from adas.records.tasks import Score, Task
-from adas.store.run import Run
 
 __all__ = [
     "AdasError",

@@ -4,10 +4,12 @@ import logging
 import re
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
+from adas.api.results import Run
+from adas.assembly.configure import Environment, configure
 from adas.errors import InputError
 from adas.records.designs import Design
-from adas.store.run import Run
 from adas.store.seeds import load_design, seed_names
 
 log = logging.getLogger("adas")
@@ -16,9 +18,15 @@ ArchiveLike = Run | Path | str | None
 DesignLike = Design | str | int
 
 
-def archive_path(save_dir: Path | str, expr_name: str, domain: str, model: str) -> Path:
-    words = (re.sub(r"[^A-Za-z0-9.]", "", word)[-80:] for word in (domain, model, "results"))
-    return Path(save_dir, f"{expr_name or '_'.join(words)}_run_archive.json")
+def run_path(given: dict[str, Any]) -> Path:
+    """The archive that a search's options name, or else one named after its domain and model."""
+    if given.get("archive"):
+        return Path(given["archive"])
+    if not (name := given.get("expr_name")):
+        fresh = configure(given, None, Environment.read())
+        words = (fresh.domain, fresh.model, "results")
+        name = "_".join(re.sub(r"[^A-Za-z0-9.]", "", word)[-80:] for word in words)
+    return Path(given.get("save_dir") or SAVE_DIR, f"{name}_run_archive.json")
 
 
 def open_archive(path: ArchiveLike = None) -> Run:

@@ -6,17 +6,18 @@ from collections.abc import Sequence
 from typing import Any
 
 from adas.api.archives import ArchiveLike, DesignLike, find_designs
-from adas.api.resuming import asks_for_other_tasks
-from adas.api.using import resumable, settings_for
+from adas.api.resuming import TASK_FILES, asks_for_other_tasks
+from adas.api.using import choices, names_other_files, resumable, settings_for
 from adas.assembly.tasks import TaskLike, load_tasks
-from adas.domains.from_python import FromPython, Scorer
-from adas.errors import InputError
-from adas.evaluation.evaluator import Evaluator
+from adas.domains import Domain
+from adas.domains.from_python import Scorer
+from adas.errors import InputError, ServiceError
+from adas.evaluation.evaluator import Evaluator, Scored
 from adas.evaluation.phrases import count, money
 from adas.records.base import digest
 from adas.records.designs import Design
 from adas.records.scores import Evaluation, Split
-from adas.records.tasks import Task
+from adas.records.tasks import Task, Tasks
 
 log = logging.getLogger("adas")
 
@@ -34,30 +35,78 @@ def evaluate(
 
     The default split is a run's held-out tasks, or all of any other tasks.
     """
+    results = score_designs(designs, tasks, score, archive=archive, split=split, **settings)
+    return [result.evaluation for result in results]
+
+
+def score_designs(
+    designs: Sequence[DesignLike],
+    tasks: Sequence[TaskLike] | None = None,
+    score: Scorer | None = None,
+    *,
+    archive: ArchiveLike = None,
+    split: Split | None = None,
+    **settings: Any,
+) -> list[Scored]:
     found, run = find_designs(designs, archive)
-    given = settings | ({"domain": FromPython.name} if score else {})
-    chosen = settings_for(run, given)
-    before = run.settings if run and tasks is None else None
-    same = before and before.domain == chosen.domain and not asks_for_other_tasks(given, before)
-    recorded = run.tasks if run and same else None
-    work = [design.code for design in found]
-    with resumable(chosen, ["agent", "judge"], score, work) as evaluator:
-        split = split or ("test" if recorded and recorded.test else "all")
-        if split == "all":  # not just as many as a search takes by default
-            evaluator.harness.domain.test_size = sys.maxsize
-        parts = recorded or load_tasks(evaluator.harness.domain, tasks)
-        picked = {"valid": parts.valid, "test": parts.test, "all": parts.valid + parts.test}[split]
-        if not picked:
-            raise InputError("No tasks are held out. Use --split valid, or raise --test_size.")
+    chosen = settings_for(run, settings, score, own_tasks=tasks is not None)
+    given = choices(settings)
+    before = run.settings if run else None
+    recorded = run.tasks if run and before and before.domain == chosen.domain else None
+    if before and not settings.keys() & TASK_FILES and not names_other_files(given, before):
+        given = {name: given[name] for name in given.keys() - TASK_FILES}  # the run's own config
+    is_new_data = tasks is not None or not before or asks_for_other_tasks(given, before)
+    with resumable(chosen, ["agent", "judge"], score, [d.code for d in found]) as evaluator:
+        if recorded and not is_new_data:
+            sets, has_own_split = recorded, True
+        else:
+            has_own_split = bool(chosen.test_file or chosen.split_column)
+            everything = (split or "all") == "all"
+            sets = _new_tasks(evaluator.domain, tasks, recorded, everything)
+        evaluator.prepare(sets)
+        split = split or ("test" if has_own_split and sets.test else "all")
+        if not (picked := sets.valid + sets.test if split == "all" else getattr(sets, split)):
+            raise InputError(
+                f"There are no such tasks. Use --split valid, or raise --{split}_size."
+            )
+        evaluator.check_ready()
         log.info("Scoring on %s with %s.", count(len(picked), "task"), chosen.agent_model)
-        results = [_evaluate(evaluator, design, picked, split) for design in found]
-    spent = evaluator.client.journal.total
+        results = _score(evaluator, found, picked, split)
+    spent = evaluator.journal.total
     log.info("Made %s. Cost: %s.", count(spent.calls, "call"), money(spent.cost_usd))
     return results
 
 
-def _evaluate(evaluator: Evaluator, design: Design, tasks: list[Task], split: Split) -> Evaluation:
+def _new_tasks(
+    domain: Domain, given: Sequence[TaskLike] | None, recorded: Tasks | None, everything: bool
+) -> Tasks:
+    """A run's design keeps the labels and examples that it was scored with."""
+    if everything:
+        domain.test_size = sys.maxsize  # not just as many as a search takes by default
+    if recorded:
+        domain.prepare(recorded)
+    sets = load_tasks(domain, given)
+    if sets.train or not recorded:
+        return sets
+    asked = {task.inputs for task in sets.valid + sets.test}
+    return sets.model_copy(update={"train": [t for t in recorded.train if t.inputs not in asked]})
+
+
+def _score(
+    evaluator: Evaluator, designs: Sequence[Design], tasks: Sequence[Task], split: Split
+) -> list[Scored]:
     # The scope tells these tasks from others that an interrupted command knew by the same ids.
-    label = f"{design.label}/{digest([task.model_dump(mode='json') for task in tasks])}"
-    judged = not any(task.cases or task.tests for task in tasks)
-    return evaluator.evaluate(Design(label=label, code=design.code), tasks, split, judged=judged)
+    name = digest([task.model_dump(mode="json") for task in tasks])
+    scoped = [Design(label=f"{design.label}/{name}", code=design.code) for design in designs]
+    if not (tasks := evaluator.answerable(scoped, tasks)):
+        raise ServiceError("The model service refused every task.")
+    judged = not any(task.has_tests for task in tasks)
+    pairs = [(task, repeat) for task in tasks for repeat in range(evaluator.n_repeat)]
+    return [
+        Scored(
+            design,
+            evaluator.evaluate(copy, tasks, split, judged=judged),
+            list(zip((task for task, _ in pairs), evaluator.run(copy, pairs), strict=True)),
+        )
+        for design, copy in zip(designs, scoped, strict=True)
+    ]

@@ -7,14 +7,19 @@ from typing import Any
 from adas.assembly.tasks import TaskLike, load_tasks
 from adas.domains import Domain
 from adas.errors import InputError
-from adas.records.tasks import Tasks
+from adas.records.tasks import Task, Tasks
 from adas.settings import Settings
+from adas.settings.models import FLAGS
 from adas.store.run import Run
 
 log = logging.getLogger("adas")
 SCORING = ("domain", "metric", "rubric")
-SPLITTING = ("valid_size", "test_size", "shuffle_seed", "input_column", "target_column")
+TASK_FILES = ("data_filename", "train_file", "valid_file", "test_file")
+SET_SIZES = ("train_size", "valid_size", "test_size")
+READING = ("input_column", "target_column", "split_column", "encoding", "skip_bad_rows")
+SPLITTING = (*SET_SIZES, *READING, "shuffle_seed")
 NOTICED = ("model", "agent_model", "judge_model", "base_url", "budget_usd", "strategy", "n_repeat")
+SERVING = {"name", "base_url", "extra"}
 CURE = "Use another --expr_name for a new run."
 
 
@@ -24,7 +29,7 @@ def check_settings(run: Run, settings: Settings) -> None:
     is_imported = run.only_imported and any(design.imported for design in run.designs)
     if is_imported and (run.domain == "coding") != (settings.domain == "coding"):
         raise InputError(f"{run.path} is not from --domain {settings.domain}. Pass the right one.")
-    if not (recorded := run.settings) or not run.journal.total.calls:
+    if not (recorded := run.settings) or not run.has_paid_work:
         return
     if not run.path.exists():
         log.warning("Going on from %s. Remove it to start afresh.", run.journal.path)
@@ -33,7 +38,15 @@ def check_settings(run: Run, settings: Settings) -> None:
         if before != now and name in SCORING:
             raise InputError(f"{run.path} is a run with --{name} {before}. {CURE}")
         if before != now:
-            log.warning("--%s was %s and is now %s.", name, before or "not set", now)
+            mixing = f" This goes on with the same archive. {CURE}" if name == "strategy" else ""
+            log.warning("--%s was %s and is now %s.%s", name, before or "not set", now, mixing)
+    for role, flag in FLAGS.items():
+        old, new = recorded.models_of(role), settings.models_of(role)
+        for name in old.keys() & new.keys() if recorded.base_url == settings.base_url else ():
+            if old[name].model_dump(include=SERVING) != new[name].model_dump(include=SERVING):
+                log.warning("--%s %s is now another model, or is served otherwise.", flag, name)
+    if settings.conditions > 1 and settings.description != recorded.description and run.designs:
+        log.warning("--description has changed, so new designs' agents are told something else.")
 
 
 def settle_tasks(
@@ -41,14 +54,15 @@ def settle_tasks(
 ) -> Tasks:
     """The recorded tasks, unless the user points to others, which must turn out the same."""
     recorded, before = run.tasks, run.settings
-    if not recorded or not before or not run.journal.total.calls:
+    if not recorded or not before or not run.has_paid_work:
         tasks = load_tasks(domain, own)
     elif own is None and not asks_for_other_tasks(given, before):
         return recorded
     else:
-        resized = domain.settings.test_size != before.test_size
-        tasks = load_tasks(domain, own, valid_size=len(recorded.valid))
-        if tasks.valid != recorded.valid or (tasks.test != recorded.test and not resized):
+        tasks = load_tasks(domain, own, recorded=recorded)
+        fixed = {"valid", "train", "test"}
+        fixed -= {name for name in ("train", "test") if _resized(name, domain.settings, before)}
+        if not all(_same(getattr(tasks, name), getattr(recorded, name)) for name in fixed):
             raise InputError(f"{run.path} is a run on other tasks, or another split. {CURE}")
     names = {task.id for task in tasks.valid}
     if any(d.evaluation and not names >= d.evaluation.task_scores.keys() for d in run.designs):
@@ -57,5 +71,19 @@ def settle_tasks(
 
 
 def asks_for_other_tasks(given: dict[str, Any], recorded: Settings) -> bool:
-    changed = (given.get(name) not in (None, getattr(recorded, name)) for name in SPLITTING)
-    return bool(given.get("data_filename")) or any(changed)
+    chosen = {name: given[name] for name in SPLITTING if given.get(name) is not None}
+    asked = Settings(**chosen)  # which spells each value as the record does
+    changed = (getattr(asked, name) != getattr(recorded, name) for name in chosen)
+    return any(given.get(name) for name in TASK_FILES) or any(changed)
+
+
+def _resized(name: str, now: Settings, before: Settings) -> bool:
+    return bool(getattr(now, f"{name}_size") != getattr(before, f"{name}_size"))
+
+
+def _same(now: Sequence[Task], recorded: Sequence[Task]) -> bool:
+    """Format 1 didn't keep a record's other keys."""
+    return len(now) == len(recorded) and all(
+        task == old or (not old.meta and task.model_copy(update={"meta": {}}) == old)
+        for task, old in zip(now, recorded, strict=True)
+    )

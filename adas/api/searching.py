@@ -1,28 +1,34 @@
 """Starting or resuming a search."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Container, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, get_args
 
-from adas.api.archives import SAVE_DIR, archive_path
+from adas.api.archives import run_path
+from adas.api.results import Run
 from adas.api.resuming import check_settings, settle_tasks
+from adas.api.using import choices
 from adas.assembly.configure import Environment, configure
 from adas.assembly.evaluator import open_evaluator
 from adas.assembly.search import build_search
 from adas.assembly.tasks import TaskLike
+from adas.assembly.trust import signature
 from adas.domains.from_python import FromPython, Scorer
-from adas.errors import BudgetReached
+from adas.errors import AdasError, BudgetReached
 from adas.evaluation.evaluator import Evaluator
 from adas.evaluation.phrases import count, money
-from adas.records.base import Setup
+from adas.evaluation.rescoring import update_scores, warn_if_graded_otherwise
+from adas.events import Listener
+from adas.records.base import Setup, State, Status
 from adas.records.calls import Role
 from adas.records.tasks import Tasks
 from adas.store.files import locked
-from adas.store.run import Run
 from adas.views.progress import progress_bar
 
 log = logging.getLogger("adas")
+ENDINGS: dict[type, State] = {BudgetReached: "out of budget", KeyboardInterrupt: "interrupted"}
 
 
 def run_search(
@@ -30,66 +36,90 @@ def run_search(
     score: Scorer | None = None,
     *,
     archive: Path | str | None = None,
-    save_dir: Path | str = SAVE_DIR,
+    save_dir: Path | str = "",
     expr_name: str = "",
     rescore: bool = False,
+    on_event: Listener | None = None,
     **settings: Any,
 ) -> Run:
     """Start or resume a search, and write its report. `settings` are the flags of `adas search`.
 
     `tasks` replace the domain's own. `score(task, answer)` gives a number from 0 to 1, or a Score.
+    `on_event(event)` is told of each thing that happens.
     """
-    given = settings | ({"domain": FromPython.name} if score else {})
-    environment = Environment.read()
-    path = Path(archive) if archive else default_path(save_dir, expr_name, given)
+    places = {"archive": archive, "save_dir": save_dir, "expr_name": expr_name}
+    given, environment = choices(settings, score), Environment.read()
+    path = run_path(given | {name: place for name, place in places.items() if place})
     with locked(path):
         run = Run(path)
-        chosen = configure(given, _record(run, given), environment)
+        chosen = configure(given, run.journal.get(Setup), environment)
         check_settings(run, chosen)
         with open_evaluator(chosen, run.journal, environment, get_args(Role), score) as evaluator:
-            split = settle_tasks(run, evaluator.harness.domain, given, tasks)
-            search = build_search(run, split, evaluator, rescore, [])
+            split = settle_tasks(run, evaluator.domain, given, tasks)
+            evaluator.prepare(split)
+            if score or chosen.domain != FromPython.name:  # else there is nothing to score with
+                _update_scores(run, evaluator, split, rescore)
+            usable = _without(split, run.left_out)
+            search = build_search(run, usable, evaluator, rescore, [on_event] if on_event else [])
+            if not search.is_complete:
+                evaluator.check_ready()  # first, so that a mistyped model is never recorded
+            _keep(run, Setup(settings=chosen, owner=signature(chosen, environment)), split)
             if search.is_complete:
                 log.info("%s is already complete. Raise --n_generation to go on.", path)
                 if not run.report_path.exists():
                     _report(run, evaluator)
                 return run
-            _introduce(run, split, evaluator)
-            for line in (Setup(settings=chosen, owner=environment.owner), split):
-                if run.journal.get(type(line)) != line:
-                    run.journal.add(line)
-            try:
-                with progress_bar(run, chosen.n_generation, evaluator.client.budget):
-                    search.carry_out()
-            except BudgetReached:
-                _report(run, evaluator)
-                raise
-            _report(run, evaluator)
+            _introduce(run, usable, evaluator)
+            with _running(run, evaluator):
+                search.carry_out()
     return run
 
 
-def default_path(save_dir: Path | str, expr_name: str, given: dict[str, Any]) -> Path:
-    fresh = configure(given, None, Environment.read())
-    return archive_path(save_dir, expr_name, fresh.domain, fresh.model)
+@contextmanager
+def _running(run: Run, evaluator: Evaluator) -> Iterator[None]:
+    """Record how the search stands, show its progress, and write its report however it ends."""
+    run.journal.add(Status(state="running"))
+    try:
+        with progress_bar(run, evaluator.settings.n_generation, evaluator.client.budget):
+            yield
+    except BaseException as error:
+        evaluator.client.halt(AdasError("The run has stopped."))
+        with suppress(AdasError):  # such as the full disk that stopped the run
+            run.journal.add(Status(state=ENDINGS.get(type(error), "failed")))
+            _report(run, evaluator)
+        raise
+    run.journal.add(Status(state="finished"))
+    _report(run, evaluator)
 
 
-def _record(run: Run, given: dict[str, Any]) -> Setup | None:
-    """If no call ever worked, the old model was a mistake, and the other roles must not keep it."""
-    setup = run.journal.get(Setup)
-    if not setup or run.journal.total.calls or not given.get("model"):
-        return setup
-    models = setup.settings.model_dump(include={"agent_model", "judge_model"})
-    followers = {name: "" for name, model in models.items() if model == setup.settings.model}
-    return setup.model_copy(update={"settings": setup.settings.model_copy(update=followers)})
+def _update_scores(run: Run, evaluator: Evaluator, tasks: Tasks, rescore: bool) -> None:
+    before = run.settings
+    reprice = bool(before and before.prices != evaluator.settings.prices)
+    update_scores(run, evaluator, tasks.train + tasks.valid, rescore=rescore, reprice=reprice)
+    if evaluator.settings.metric != "judge":  # which is paid for
+        warn_if_graded_otherwise(run, evaluator, tasks.valid)
+
+
+def _keep(run: Run, *lines: Setup | Tasks) -> None:
+    for line in lines:
+        recorded = run.journal.get(type(line))
+        if not recorded or recorded.model_dump_json() != line.model_dump_json():
+            run.journal.add(line)
+
+
+def _without(tasks: Tasks, left_out: Container[str]) -> Tasks:
+    sets = {name: getattr(tasks, name) for name in ("train", "valid", "test")}
+    kept = {name: [t for t in some if t.id not in left_out] for name, some in sets.items()}
+    return tasks.model_copy(update=kept)
 
 
 def _introduce(run: Run, tasks: Tasks, evaluator: Evaluator) -> None:
     settings, budget = evaluator.settings, evaluator.client.budget
     log.info("%s %s.", "Resuming" if run.designs or run.settings else "Starting", run.path)
     log.info(
-        "Meta agent: %s. Agents: %s. Judge: %s. %s, and %d held out.",
+        "Meta agent: %s. Agents: %s. Judge: %s. %s, %d for training and %d held out.",
         *(settings.model, settings.agent_model, settings.judge_model),
-        *(count(len(tasks.valid), "validation task"), len(tasks.test)),
+        *(count(len(tasks.valid), "validation task"), len(tasks.train), len(tasks.test)),
     )
     if budget.unpriced:
         log.warning(
@@ -98,7 +128,6 @@ def _introduce(run: Run, tasks: Tasks, evaluator: Evaluator) -> None:
         )
     else:
         log.info("Budget: %s, with %s spent.", money(budget.cap), money(budget.spent))
-    _ = evaluator.harness.sandbox.isolation  # without a sandbox, stop before paying
 
 
 def _report(run: Run, evaluator: Evaluator) -> None:

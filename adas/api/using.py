@@ -1,42 +1,52 @@
 """What the commands that use a design outside a search have in common."""
 
+import itertools
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 from platformdirs import user_cache_path
 
-from adas.api.resuming import SPLITTING
-from adas.assembly.configure import Environment, configure
+from adas.api.resuming import SET_SIZES, SPLITTING, TASK_FILES
+from adas.assembly.configure import Environment, configure, with_config
 from adas.assembly.evaluator import open_evaluator
-from adas.domains.from_python import Scorer
+from adas.domains.from_python import FromPython, Scorer
 from adas.evaluation.evaluator import Evaluator
 from adas.records.base import Setup, digest
 from adas.records.calls import Role
 from adas.settings import Settings
-from adas.store.files import locked
+from adas.store.files import Busy, locked
 from adas.store.journal import Journal
 from adas.store.run import Run
 
 SIZED_FOR_THE_MODEL = ("max_tokens", "judge_samples", "max_workers")
-ABOUT_THE_DATA = (*SPLITTING, "data_filename", "metric", "rubric", "description")
+ABOUT_THE_SPLIT = (*TASK_FILES, *SET_SIZES, "split_column")
+ABOUT_THE_DATA = (*TASK_FILES, *SPLITTING, "metric", "rubric", "answer_schema", "description")
 
 
-def settings_for(run: Run | None, given: dict[str, Any]) -> Settings:
+def choices(options: dict[str, Any], scorer: Scorer | None = None) -> dict[str, Any]:
+    """All that the user chose, in a config file too. A scoring function is a domain of its own."""
+    return with_config(options | ({"domain": FromPython.name} if scorer else {}))
+
+
+def settings_for(
+    run: Run | None, options: dict[str, Any], scorer: Scorer | None = None, own_tasks: bool = False
+) -> Settings:
     """A run lends its settings, but not its budget. Here --model means the designs' model."""
-    given = {name: value for name, value in given.items() if value is not None}
-    dropped = ["budget_usd", "cluster"]
-    if "model" in given:
-        given = {"agent_model": given["model"], "judge_model": given["model"]} | given
-    if "agent_model" in given:
-        dropped += SIZED_FOR_THE_MODEL
+    if models := options.get("model"):
+        first = models.partition(",")[0]
+        roles = {"agent_model": models, "judge_model": first}
+        options = options | {name: options.get(name) or roles[name] for name in roles}
+        options["model"] = first
+    given = choices(options, scorer)
+    dropped = ["budget_usd", "cluster", *(SIZED_FOR_THE_MODEL if "agent_model" in given else ())]
     recorded = run.journal.get(Setup) if run else None
     if recorded:
         if given.get("domain", recorded.settings.domain) != recorded.settings.domain:
             dropped += ABOUT_THE_DATA
-        elif "data_filename" in given:
-            dropped += ["valid_size", "test_size"]
+        elif own_tasks or names_other_files(given, recorded.settings):
+            dropped += ABOUT_THE_SPLIT
         kept = Settings(**recorded.settings.model_dump(exclude=set(dropped)))
         recorded = recorded.model_copy(update={"settings": kept})
     elif run:
@@ -51,9 +61,24 @@ def resumable(
     """Its journal lasts until the work is done, so that repeating a stopped command resumes it."""
     same_work = settings.model_dump(exclude={"budget_usd", "prices", "max_workers", "patience"})
     name = digest(str(Path.cwd()), same_work, work)
-    path = user_cache_path("adas") / f"{name}.jsonl"
-    with locked(path):
-        journal = Journal(path)
-        with open_evaluator(settings, journal, Environment.read(), roles, scorer) as evaluator:
+    with _free_journal(name) as path:
+        journal, environment = Journal(path), Environment.read()
+        with open_evaluator(settings, journal, environment, roles, scorer) as evaluator:
             yield evaluator
         path.unlink(missing_ok=True)
+
+
+@contextmanager
+def _free_journal(name: str) -> Iterator[Path]:
+    """Two commands with the same arguments may run at once, each with a journal of its own."""
+    with ExitStack() as stack:
+        for number in itertools.count():
+            path = user_cache_path("adas") / f"{name}{f'.{number}' if number else ''}.jsonl"
+            with suppress(Busy):
+                stack.enter_context(locked(path, patience=0))
+                break
+        yield path
+
+
+def names_other_files(given: dict[str, Any], recorded: Settings) -> bool:
+    return any(str(given[name]) != getattr(recorded, name) for name in given.keys() & TASK_FILES)

@@ -18,6 +18,8 @@ COMMANDS = {
     "diff": "what changed between two designs",
     "run": "use a design on a task",
     "evaluate": "score designs on any domain, data or model",
+    "tasks": "make coding tasks from a git repository",
+    "compare": "runs side by side",
     "check": "data-flow findings, with no model call",
     "trace": "the prompts as sent, the replies and the tool calls",
     "report": "one HTML file for the run",
@@ -57,7 +59,7 @@ def main(argv: Sequence[str] | None = None) -> NoReturn:
     log.addHandler(Messages())
     log.setLevel(logging.INFO)
     log.propagate = False
-    advice = f" {RESUME}" if command in ("search", "run", "evaluate") else ""
+    advice = f" {RESUME}" if command in ("search", "run", "evaluate", "tasks") else ""
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         status = importlib.import_module(f"adas.cli.{command}").run(**options)

@@ -1,44 +1,66 @@
 import argparse
-from typing import TYPE_CHECKING, Any
+import logging
+from pathlib import Path
+from typing import Any
 
 from adas.cli import flags
+from adas.errors import InputError
 
-if TYPE_CHECKING:
-    from adas.records.scores import Evaluation
+log = logging.getLogger("adas")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
     flags.add_design(parser, "designs", nargs="+")
-    parser.add_argument(
-        "--split",
-        choices=["valid", "test", "all"],
-        help="which tasks (a run's held-out tasks, or all of any others)",
-    )
+    splits = ["train", "valid", "test", "all"]
+    add("--split", choices=splits, help="which tasks (the held-out ones, or all of a new file)")
+    add("--against", metavar="DESIGN", help="also score this, and compare task by task")
+    share: dict[str, Any] = {"type": _share, "metavar": "X"}
+    add("--max_drop", **share, help="fail if the score is more than X (0 to 1) below --against")
+    add("--fail_under", **share, help="fail if the score is below X (0 to 1)")
+    add("--out", type=Path, metavar="FILE.csv", help="write each answer and its score here")
     flags.add_json(parser)
     flags.add_archive(parser)
     flags.add_settings(parser, flags.FOR_EVALUATING)
 
 
-def run(designs: list[str], archive: str | None, as_json: bool, **options: Any) -> None:
-    from adas.api.archives import find_designs
-    from adas.api.evaluating import evaluate
-    from adas.evaluation import phrases
+def run(
+    designs: list[str],
+    against: str | None,
+    max_drop: float | None,
+    fail_under: float | None,
+    out: Path | None,
+    as_json: bool,
+    **options: Any,
+) -> int:
+    from adas.api.evaluating import score_designs
+    from adas.store.files import write_atomically
+    from adas.views import results
     from adas.views.terminal import say
 
-    found, opened = find_designs(designs, archive)
-    results = list(zip(found, evaluate(found, archive=opened, **options), strict=True))
+    if max_drop is not None and not against:
+        raise InputError("--max_drop needs a design to compare with. Add --against DESIGN.")
+    if out and (out.suffix.lower() != ".csv" or out.is_dir()):
+        raise InputError(f"--out {out} must be a file whose name ends in .csv.")
+    scored = score_designs([*designs, *filter(None, [against])], **options)
+    baseline = scored[-1] if against else None
     if as_json:
-        flags.print_json([{"name": design.name, **_figures(result)} for design, result in results])
+        flags.print_json([results.as_json(each, baseline) for each in scored])
     else:
-        say(*(f"{phrases.title(design)}: {phrases.result(result)}" for design, result in results))
+        say(*(line for each in scored for line in results.in_words(each, baseline)))
+    if out:
+        write_atomically(out, results.answers_csv(scored))
+    failures = [
+        failure
+        for each in scored[: len(designs)]
+        for failure in results.gate_failures(each, baseline, max_drop, fail_under)
+    ]
+    for failure in failures:
+        log.error("%s", failure)
+    return 1 if failures else 0
 
 
-def _figures(result: "Evaluation") -> dict[str, Any]:
-    """`cost_usd` is for all of the design's trials."""
-    from adas.records.scores import RUBRIC_TOTAL
-
-    figures = result.model_dump(include={"score", "low", "high", "n", "split", "faults", "cut_off"})
-    if result.score is None and (rubric := result.rubric):  # the judge's total and its range
-        marks = {"score": rubric.total, "low": min(rubric.totals), "high": max(rubric.totals)}
-        figures |= {name: total / RUBRIC_TOTAL for name, total in marks.items()}
-    return figures | {"cost_usd": result.cost_usd and result.cost_usd * result.trials}
+def _share(text: str) -> float:
+    if not 0 <= (share := float(text)) <= 1:
+        raise argparse.ArgumentTypeError(f"give a share from 0 to 1, such as 0.05, not {text}")
+    return share

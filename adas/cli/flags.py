@@ -13,7 +13,7 @@ from adas.settings.trials import TrialSettings
 FOR_RUNNING = [*ModelSettings.model_fields, *TrialSettings.model_fields]
 FOR_EVALUATING = [*FOR_RUNNING, *TaskSettings.model_fields]
 FLAG_NAMES = {"packages": ["--with"], "n_repeat": ["--n_repeat", "--n_repreat"]}
-DESIGN_HELP = "a generation number, best, an entry's name, a starting design's name or a .py file"
+DESIGN_HELP = "a generation number, best, cheapest, a name or a file"
 
 
 def add_archive(parser: argparse.ArgumentParser) -> None:
@@ -47,7 +47,7 @@ def add_settings(parser: argparse.ArgumentParser, names: Iterable[str]) -> None:
             options = {"action": _Prices, "metavar": "MODEL=IN,OUT"}
         elif name == "seeds":
             options["type"] = lambda names: [n.strip() for n in names.split(",") if n.strip()]
-        elif field.annotation == list[str]:
+        elif get_origin(field.annotation) is list:
             options["action"] = "append"
             default = "; repeatable"
         elif field.annotation is bool:

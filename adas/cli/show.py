@@ -23,8 +23,11 @@ def run(
     if diagram:
         say(wired([design or "best"], archive, **given)[0][1].mermaid())
     elif as_json:
-        designs = find_designs([design], archive)[0] if design else open_archive(archive).designs
-        flags.print_json([show.as_json(entry) for entry in designs])
+        opened = None if design else open_archive(archive)
+        designs, opened = find_designs(
+            opened.designs if opened else [str(design)], opened or archive
+        )
+        flags.print_json([show.as_json(opened, entry) for entry in designs])
     elif design:
         show.show_design(*wired([design], archive, **given)[0])
     else:

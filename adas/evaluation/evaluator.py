@@ -1,11 +1,16 @@
 """A design on many tasks: trials side by side, stopped early if it can't lead, then summed up."""
 
+import itertools
+import logging
+import math
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Executor, wait
+from dataclasses import dataclass
 from statistics import fmean
-from typing import TypeVar
+from typing import Any, TypeVar
 
+from adas.errors import Unanswerable
 from adas.evaluation.harness import Harness
 from adas.evaluation.judge import judge
 from adas.evaluation.racing import can_still_lead, stages
@@ -14,9 +19,19 @@ from adas.evaluation.trials import Trials
 from adas.models.client import Client
 from adas.projects import read_project
 from adas.records.designs import Design
-from adas.records.scores import RUBRIC_TOTAL, Evaluation, Rubric, Split, Trial
-from adas.records.tasks import Task
+from adas.records.scores import (
+    RUBRIC_TOTAL,
+    Evaluation,
+    LeftOut,
+    Rubric,
+    Split,
+    Trial,
+    mean_latency,
+)
+from adas.records.tasks import Task, Tasks
+from adas.settings import Settings
 
+log = logging.getLogger("adas")
 A = TypeVar("A")
 B = TypeVar("B")
 
@@ -39,11 +54,66 @@ def fitness(evaluation: Evaluation) -> str:
     return paper_fitness(scores_of(evaluation))
 
 
+@dataclass(frozen=True)
+class Scored:
+    """An evaluation with all that is behind it."""
+
+    design: Design
+    evaluation: Evaluation
+    trials: list[tuple[Task, Trial]]
+
+
 class Evaluator:
-    def __init__(self, harness: Harness, client: Client, pool: Executor):
-        self.harness, self.client, self.pool = harness, client, pool
-        self.settings = harness.settings
-        self.trials = Trials(harness, client)
+    def __init__(
+        self, settings: Settings, harness: Harness, client: Client, trials: Trials, pool: Executor
+    ):
+        self.settings, self.harness, self.client = settings, harness, client
+        self.trials, self.pool = trials, pool
+        self.domain, self.journal, self.n_repeat = trials.domain, trials.journal, settings.n_repeat
+        self._tasks: dict[str, Task] = {}
+
+    @property
+    def money_left(self) -> float:
+        budget = self.client.budget
+        return math.inf if budget.unpriced else budget.cap - budget.spent
+
+    def prepare(self, tasks: Tasks) -> None:
+        """Tell the domain and the tools which tasks there are, before any trial."""
+        self._tasks = {task.id: task for task in (*tasks.train, *tasks.valid, *tasks.test)}
+        self.domain.prepare(tasks)
+        self.harness.train = tasks.train
+
+    def check_ready(self) -> None:
+        """Stop now, before anything large is paid, if the sandbox or a model doesn't work."""
+        sandbox = self.harness.sandbox
+        _ = sandbox.isolation, sandbox.installed()
+        self.client.first_contact()
+
+    def answerable(self, designs: Sequence[Design], tasks: Sequence[Task]) -> list[Task]:
+        """Run the designs, and leave out for all alike any task that the service refuses to one."""
+
+        def refusal(job: tuple[Design, Task, int]) -> str:
+            try:
+                self.trials.run(*job)
+            except Unanswerable as error:
+                return str(error)
+            return ""
+
+        tasks = [task for task in tasks if not self.journal.get(LeftOut, key=task.id)]
+        jobs = list(itertools.product(designs, tasks, range(self.n_repeat)))
+        refused: dict[str, dict[str, str]] = defaultdict(dict)
+        for (design, task, _), reason in zip(jobs, self.map(refusal, jobs), strict=True):
+            refused[design.scope] |= {task.id: reason} if reason else {}
+        # A design that is refused on every task is itself the cause.
+        some = (reasons for reasons in refused.values() if len(reasons) < max(len(tasks), 2))
+        left_out = {name: reason for reasons in some for name, reason in reasons.items()}
+        for name, reason in left_out.items():
+            log.warning("Task %s is left out for every design. %s", name, reason)
+            self.journal.add(LeftOut(key=name, reason=reason))
+        return [task for task in tasks if task.id not in left_out]
+
+    def map(self, work: Callable[[A], B], items: Iterable[A]) -> list[B]:
+        return map_all(self.pool, work, items)
 
     def evaluate(
         self,
@@ -71,16 +141,23 @@ class Evaluator:
 
     def run(self, design: Design, pairs: Iterable[tuple[Task, int]]) -> list[Trial]:
         """A trial for each task and repeat number, side by side. Recorded ones cost nothing."""
-        return map_all(self.pool, lambda pair: self.trials.run(design, *pair), pairs)
+        return self.map(lambda pair: self.trials.run(design, *pair), pairs)
 
     def judge(
         self, design: Design, trials: Sequence[Trial], tasks: Sequence[Task]
     ) -> Rubric | None:
         """The judge's marks, in a domain that has a judge."""
-        domain, texts = self.harness.domain, {task.id: task.inputs for task in tasks}
+        domain, texts = self.domain, {task.id: task.inputs for task in tasks}
         if not domain.builds_projects:
             return None
-        return judge(design, trials, texts, domain.description, self.client, self.harness.calls)
+        how = (self.client, self.harness.calls, self.settings.judge_samples, self.settings.language)
+        try:
+            return judge(design, trials, texts, domain.description, *how)
+        except Unanswerable as error:
+            if all(trial.score is None for trial in trials):
+                raise
+            log.warning("%s has no marks from the judge. %s", design.name, error)
+            return None
 
     def summarise(self, trials: Sequence[Trial], split: Split) -> Evaluation:
         by_task: dict[str, list[float]] = defaultdict(list)
@@ -107,10 +184,18 @@ class Evaluator:
             faults=sum(bool(trial.fault) and not trial.cut_off_at for trial in trials),
             cut_off=sum(bool(trial.cut_off_at) for trial in trials),
             without_files=sum(map(self._lacks_files, trials)),
+            scorer=min(trial.scorer for trial in trials),
+            figures=self._figures(trials),
+            latency_s=mean_latency(trials),
         )
 
+    def _figures(self, trials: Sequence[Trial]) -> dict[str, Any]:
+        known = [trial for trial in trials if trial.task in self._tasks]
+        tasks = [self._tasks[trial.task] for trial in known]
+        return self.domain.figures(tasks, [trial.answer for trial in known]) if known else {}
+
     def _lacks_files(self, trial: Trial) -> bool:
-        if trial.fault or trial.score or not self.harness.domain.builds_projects:
+        if trial.fault or trial.score or trial.changes or not self.domain.builds_projects:
             return False
         try:
             return not read_project(trial.answer)

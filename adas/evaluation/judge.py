@@ -13,7 +13,6 @@ from adas.models.client import Client
 from adas.projects import read_project
 from adas.records.designs import Design
 from adas.records.scores import Rubric, Trial
-from adas.settings.models import is_local
 from adas.templates import clip, render
 
 ITEMS = (
@@ -56,14 +55,16 @@ def judge(
     description: str,
     client: Client,
     pool: Executor,
+    n_samples: int,
+    language: str,
 ) -> Rubric:
     """`tasks` maps ids to their text."""
-    settings = client.settings
+    model = client.model("judge")
     shown = [trial for trial in trials if trial.repeat == 0][:TRIALS_SHOWN]
-    system = render("judge", description=description, language=settings.language)
+    system = render("judge", description=description, language=language)
 
     def sample(number: int) -> Reply:
-        room = SHORTEST_EXTRACT if is_local(settings.judge_model) else EXTRACT_CHARS
+        room = SHORTEST_EXTRACT if model.is_small else EXTRACT_CHARS
         while True:
             work = [_extract(trial, tasks[trial.task], room // len(shown)) for trial in shown]
             evidence = render("judge_evidence", code=clip(design.code, 4 * room), work=work)
@@ -78,7 +79,7 @@ def judge(
                     raise
                 room //= 2
 
-    samples = list(pool.map(sample, range(settings.judge_samples)))
+    samples = list(pool.map(sample, range(n_samples)))
     marks = {item: [getattr(reply, item) for reply in samples] for item in ITEMS}
     totals = [sum(column) for column in zip(*marks.values(), strict=True)]
     typical = samples[totals.index(sorted(totals)[(len(totals) - 1) // 2])]
@@ -88,16 +89,16 @@ def judge(
         marks={item: round(fmean(given), 2) for item, given in marks.items()},
         spread={item: max(given) - min(given) for item, given in marks.items()},
         reasons={item: getattr(typical, f"{item}_reason")[:1000] for item in ITEMS},
-        model=settings.judge_model,
+        model=model.name,
     )
 
 
 def _extract(trial: Trial, task: str, room: int) -> dict[str, Any]:
-    output = str(trial.answer or "")
-    files: dict[str, str] = {}
+    files = {path: text for path, text in trial.changes.items() if isinstance(text, str)}
     with suppress(ValueError):
-        files = read_project(trial.answer)
-        output = "\n".join(f"--- {path}\n{text}" for path, text in files.items())
+        files |= read_project(trial.answer)
+    output = "\n".join(f"--- {path}\n{text}" for path, text in files.items())
+    output = output or str(trial.answer or "")
     return {
         "task": clip(task, room // 4),
         "files": list(files)[:20],

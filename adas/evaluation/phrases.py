@@ -1,15 +1,23 @@
 """Scores and costs in words, the same in messages, tables and prompts."""
 
-from adas.records.designs import Design
-from adas.records.scores import RUBRIC_TOTAL, Evaluation
+import math
 
-SPLITS = {"valid": "validation", "test": "held-out", "all": ""}
+from adas.records.designs import Design
+from adas.records.scores import RUBRIC_TOTAL, Difference, Evaluation
+
+SPLITS = {"train": "training", "valid": "validation", "test": "held-out", "all": ""}
 
 
 def money(usd: float | None) -> str:
     if usd is None:
         return "unknown"
-    return f"${usd:.4f}" if 0 < usd < 0.1 else f"${usd:,.2f}"
+    decimals = max(4, 1 - math.floor(math.log10(usd))) if 0 < usd < 0.1 else 2
+    return f"${usd:,.{decimals}f}"  # at least two significant digits
+
+
+def points(difference: Difference) -> str:
+    mean, low, high = (100 * x for x in (difference.mean, difference.low, difference.high))
+    return f"{mean:+.1f} points (interval {low:+.1f} to {high:+.1f})"
 
 
 def count(number: float, noun: str) -> str:
@@ -59,3 +67,16 @@ def standing(design: Design) -> str:
 def title(design: Design) -> str:
     name = " ".join(design.name.split())[:80]
     return f"generation {design.label}, {name}" if design.number else name
+
+
+def figures(evaluation: Evaluation) -> list[str]:
+    """What the domain measures beside the score."""
+    found, lines = evaluation.figures, []
+    if "macro_f1" in found:
+        lines.append(f"Macro-F1: {found['macro_f1']:.2f}.")
+    if confusions := found.get("confusions"):
+        listed = (f"{c['expected']} taken for {c['answered']} ({c['count']})" for c in confusions)
+        lines.append(f"Commonest confusions: {'; '.join(listed)}.")
+    if fields := found.get("fields"):
+        lines.append(f"By field: {', '.join(f'{name} {s:.0%}' for name, s in fields.items())}.")
+    return lines

@@ -1,81 +1,111 @@
-"""One design on one task: run it, score the answer, and keep the result."""
+"""One design on one task. Its outcome is paid for and kept; its score and cost are derived."""
 
-from collections.abc import Callable
-from functools import partial
+from collections.abc import Callable, Mapping
+from typing import Any
 
 from pydantic import ValidationError
 
+from adas.domains import Domain
 from adas.errors import AdasError
-from adas.evaluation.harness import Harness
+from adas.evaluation.latency import longest_chain
 from adas.evaluation.running import DesignRunner
-from adas.models.client import Client
 from adas.records.base import digest
+from adas.records.calls import Call
 from adas.records.designs import Design
 from adas.records.outcomes import Outcome
 from adas.records.scores import Trial
 from adas.records.tasks import Score, Task
-from adas.settings import Settings
+from adas.store.journal import Journal
+from adas.templates import clip
 
 SINGLE_TASK = "task"  # the id of a task that is in no split
+Pricer = Callable[[int, int], float]  # dollars for so many input and output tokens
 
 
-def seed_for(settings: Settings, task_id: str, repeat: int) -> int:
-    return int(digest(settings.shuffle_seed, task_id, repeat), 16) % 2**32
+def seed_for(shuffle_seed: Any, task_id: str, repeat: int) -> int:
+    shuffle_seed = getattr(shuffle_seed, "shuffle_seed", shuffle_seed)
+    return int(digest(shuffle_seed, task_id, repeat), 16) % 2**32
 
 
 class Trials:
-    def __init__(self, harness: Harness, client: Client):
-        self.harness, self.client, self.journal = harness, client, client.journal
-        self.runner = DesignRunner(harness, client)
+    def __init__(
+        self,
+        runner: DesignRunner,
+        domain: Domain,
+        journal: Journal,
+        prices: Mapping[str, Pricer],
+        *,
+        agent_model: str,
+        max_tokens: int,
+        seed: int,
+        scorer_errors_score_zero: bool = False,
+    ):
+        self.runner, self.domain, self.journal, self.prices = runner, domain, journal, prices
+        self.agent_model, self.max_tokens, self.seed = agent_model, max_tokens, seed
+        self.scorer_errors_score_zero = scorer_errors_score_zero
 
     def run(self, design: Design, task: Task, repeat: int = 0) -> Trial:
         """The design's score on the task. A trial that is in the journal is not run again.
 
         The exception is one that was cut off, once the cap has been raised.
         """
-        recorded = self.journal.get(Trial, design.scope, self.key(task, repeat))
-        if recorded and not 0 < recorded.cut_off_at < self.harness.settings.max_tokens:
-            return recorded
-        return self.journal.add(self.perform(design, task, repeat, partial(self.score, task)))
+        kept = self.kept(design, task, repeat, self.agent_model)
+        if not kept or 0 < kept.cut_off_at < self.max_tokens:
+            return self.journal.add(self.scored(self.perform(design, task, repeat), task))
+        return self.updated(kept, task)
 
-    def key(self, task: Task, repeat: int) -> str:
-        return f"{task.id}/{repeat}/{self.harness.settings.agent_model}"
+    def kept(self, design: Design, task: Task, repeat: int, agent_model: str) -> Trial | None:
+        return self.journal.get(Trial, design.scope, _key(task, repeat, agent_model))
 
-    def perform(
-        self, design: Design, task: Task, repeat: int, score: Callable[[Outcome], Score]
-    ) -> Trial:
-        key = self.key(task, repeat)
-        seed = seed_for(self.harness.settings, task.id, repeat)
+    def perform(self, design: Design, task: Task, repeat: int = 0, _: object = None) -> Trial:
+        """A trial that is not yet scored."""
+        key, seed = _key(task, repeat, self.agent_model), seed_for(self.seed, task.id, repeat)
         outcome, calls = self.runner.run(design.code, task, f"{design.scope}/{key}", seed)
-        if outcome.fault:
-            result = Score(value=0 if self._is_scored(task) else None, feedback=str(outcome.fault))
-        else:
-            result = score(outcome)
         costs = [call.cost_usd for call in calls if call.cost_usd is not None]
+        was_cut_off = outcome.fault and outcome.fault.kind == "cut_off"
         return Trial(
+            **dict(outcome),
             scope=design.scope,
             key=key,
             task=task.id,
             repeat=repeat,
-            answer=outcome.answer,
-            changes=outcome.changes,
-            fault=outcome.fault,
-            steps=outcome.steps,
-            score=result.value,
-            feedback=result.feedback,
-            failure_kind=result.kind,
-            cases=result.cases,
-            cut_off_at=self.harness.settings.max_tokens
-            * bool(outcome.fault and outcome.fault.kind == "cut_off"),
+            score=None,
+            feedback="",
+            cut_off_at=self.max_tokens if was_cut_off else 0,
             calls=len(calls),
             tokens=sum(call.input_tokens + call.output_tokens for call in calls),
             cost_usd=sum(costs) if len(costs) == len(calls) else None,
+            latency_s=longest_chain(outcome.steps, calls),
         )
 
-    def score(self, task: Task, outcome: Outcome) -> Score:
-        """The domain may be the user's own code, so its slips get a clear message too."""
+    def updated(
+        self, trial: Trial, task: Task, *, rescore: bool = False, reprice: bool = False
+    ) -> Trial:
+        """A kept trial under today's scorer and prices.
+
+        One from format 1 names no scorer, and keeps its score unless `rescore` is set.
+        """
+        current = trial
+        if rescore or trial.scorer not in ("", self.domain.scorer_id):
+            current = self.scored(current, task)
+        if self.prices and (reprice or trial.cost_usd is None):
+            current = self._priced(current)
+        return trial if current == trial else self.journal.add(current)
+
+    def scored(self, trial: Trial, task: Task) -> Trial:
+        if trial.fault:
+            counts = task.has_tests or not self.domain.builds_projects
+            score = Score(value=0 if counts else None, feedback=str(trial.fault), kind="fault")
+        else:
+            score = self._grade(task, trial)
+        fields = {"score": score.value, "feedback": score.feedback, "cases": score.cases}
+        fields |= {"failure_kind": score.kind, "scorer": self.domain.scorer_id}
+        return trial.model_copy(update=fields)
+
+    def _grade(self, task: Task, outcome: Outcome) -> Score:
+        """The domain may be the user's own code, so its mistakes get a clear message too."""
         try:
-            score = self.harness.domain.grade(task, outcome)
+            score: Any = self.domain.grade(task, outcome)
             return score if isinstance(score, Score) else Score(value=float(score))
         except AdasError:
             raise
@@ -84,7 +114,24 @@ class Trials:
             problem = f"gave {given!r}; a score is a number from 0 to 1"
             raise AdasError(f"The scorer {problem} (task {task.id}).") from error
         except Exception as error:
-            raise AdasError(f"The scorer failed on task {task.id}: {error!r}.") from error
+            if self.scorer_errors_score_zero:  # the error's message may quote the right answer
+                kind = f"The scorer raised {type(error).__name__} on this answer."
+                return Score(value=0, feedback=kind, kind=kind)
+            raise AdasError(
+                f"The scorer failed on task {task.id}, with the answer "
+                f"{clip(repr(outcome.answer), 300)}: {error!r}. Mend it, or score such answers 0 "
+                "with --on_scorer_error zero. Paid calls are kept."
+            ) from error
 
-    def _is_scored(self, task: Task) -> bool:
-        return bool(task.cases or task.tests) or not self.harness.domain.builds_projects
+    def _priced(self, trial: Trial) -> Trial:
+        calls = self.journal.all(Call, trial.call_scope)
+        if not calls or any(call.model not in self.prices for call in calls):
+            return trial
+        cost = sum(self.prices[c.model](c.input_tokens, c.output_tokens) for c in calls)
+        # The journal also has replies that were asked for again, which a trial doesn't count.
+        tokens = sum(call.input_tokens + call.output_tokens for call in calls)
+        return trial.model_copy(update={"cost_usd": cost * trial.tokens / max(tokens, 1)})
+
+
+def _key(task: Task, repeat: int, agent_model: str) -> str:
+    return f"{task.id}/{repeat}/{agent_model}"

@@ -1,31 +1,41 @@
 """The closing comparison on held-out tasks, which never reach the meta agent or pick a winner."""
 
-import math
+import logging
 from collections.abc import Sequence
+from dataclasses import dataclass
 
+from adas.errors import BudgetReached
 from adas.evaluation import phrases
-from adas.evaluation.control import resample
+from adas.evaluation.conclusion import in_words
+from adas.evaluation.control import copies_for, resample
 from adas.evaluation.evaluator import Evaluator, fitness, scores_of
 from adas.evaluation.statistics import paired_difference
 from adas.records.designs import Design
-from adas.records.scores import Difference, Evaluation, Verdict
+from adas.records.scores import Evaluation, Verdict
 from adas.records.tasks import Task
-from adas.store.journal import Spend
 from adas.store.ranking import ranked
 from adas.store.run import Run
 from adas.store.seeds import load_design
 
-MOST_COPIES = 50
-FEWEST_FOR_A_FINDING = 6  # see paired_difference
+log = logging.getLogger("adas")
 COST_MARGIN = 1.25
-FINDINGS = {"gain": "A gain over", "loss": "A loss against", "none": "No measurable gain over"}
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """Contenders are `winner`, `starting` and `control`."""
+
+    alone: dict[str, Evaluation]  # each contender's design, run once
+    resampled: Evaluation
+    copies: int
 
 
 def verdict_is_due(run: Run, tasks: Sequence[Task]) -> bool:
     evaluation = None if run.only_imported else run.best.evaluation
     if not tasks or not evaluation or evaluation.score is None:
         return False
-    return not run.verdict or len(run.verdict.evaluations["winner"].task_scores) != len(tasks)
+    verdict = run.verdict
+    return not verdict or bool(verdict.unaffordable)
 
 
 def likely_cost(run: Run, trials: int) -> float:
@@ -35,34 +45,88 @@ def likely_cost(run: Run, trials: int) -> float:
     return sum(costs) * trials * COST_MARGIN
 
 
-def deliver_verdict(run: Run, evaluator: Evaluator, tasks: Sequence[Task]) -> Verdict:
-    # An imported archive's starting designs have no score of ours to be chosen by.
-    starts = _starting_designs(run) or [load_design(evaluator.harness.domain.seeds[0])]
-    designs = {"winner": run.best, "starting": starts[0], "control": min(starts, key=_complexity)}
-    results = {role: evaluator.evaluate(design, tasks, "test") for role, design in designs.items()}
-    for role, design in designs.items():
-        if design.evaluation and scores_of(results[role]):
-            additions = {"test_evaluation": results[role].model_dump(mode="json")}
-            run.archive.annotate(design, test_fitness=fitness(results[role]), **additions)
+def warn_if_unaffordable(run: Run, evaluator: Evaluator, tasks: Sequence[Task]) -> bool:
+    """Whether the verdict would take more than half of the money that is left."""
+    cost, left = likely_cost(run, len(tasks) * evaluator.n_repeat), evaluator.money_left
+    if is_short := verdict_is_due(run, tasks) and cost > left / 2:
+        log.warning(
+            "The verdict is likely to cost %s, and %s of the budget is left. It will cover as many "
+            "held-out tasks as fit. Raise --budget_usd, or lower --test_size.",
+            *(phrases.money(cost), phrases.money(left)),
+        )
+    return is_short
 
-    ratio = results["winner"].expense / (results["control"].expense or math.inf)
-    copies = min(max(round(ratio), 1), MOST_COPIES)
-    results["control"] = resample(evaluator, designs["control"], tasks, copies)
+
+def deliver_verdict(run: Run, evaluator: Evaluator, tasks: Sequence[Task]) -> Verdict | None:
+    """On as many of the tasks as the budget allows. If that is not all, it then stops the run."""
+    # An imported archive's starting designs have no score of ours to be chosen by.
+    starts = _starting_designs(run) or [load_design(evaluator.domain.seeds[0])]
+    designs = {"winner": run.best, "starting": starts[0], "control": min(starts, key=_complexity)}
+    cost_each = likely_cost(run, evaluator.n_repeat)
+    comparison, done = None, 0
+    try:
+        while done < len(tasks):
+            more = _affordable(evaluator.money_left, cost_each, len(tasks) - done)
+            comparison = _compare(evaluator, designs, tasks[: done + more]) or comparison
+            done += more
+    except BudgetReached:
+        if comparison:
+            _record(run, designs, comparison, unaffordable=len(tasks) - done)
+        raise
+    if not comparison:
+        log.warning("The service refused every held-out task, so there is no verdict.")
+        return None
+    return _record(run, designs, comparison, unaffordable=0)
+
+
+def _affordable(money: float, cost_each: float, wanted: int) -> int:
+    """Where money is short, half of what seems to fit, so that little is lost to a wrong guess."""
+    return wanted if cost_each * wanted <= money else max(1, int(money / cost_each / 2))
+
+
+def _compare(
+    evaluator: Evaluator, designs: dict[str, Design], tasks: Sequence[Task]
+) -> Comparison | None:
+    if not (tasks := evaluator.answerable(list(designs.values()), tasks)):
+        return None
+    alone = {role: evaluator.evaluate(design, tasks, "test") for role, design in designs.items()}
+    copies = copies_for(alone["winner"], alone["control"])
+    return Comparison(alone, resample(evaluator, designs["control"], tasks, copies), copies)
+
+
+def _record(
+    run: Run, designs: dict[str, Design], comparison: Comparison, unaffordable: int
+) -> Verdict:
+    run.archive.revise(
+        {
+            design.label: _held_out_keys(design, comparison.alone[role])
+            for role, design in designs.items()
+            if design.evaluation and scores_of(comparison.alone[role])
+        }
+    )
+    results = comparison.alone | {"control": comparison.resampled}
     names = {role: phrases.title(design) for role, design in designs.items()}
-    names["control"] += f" x {copies}"
-    rivals = ["control"] if designs["winner"].label == starts[0].label else ["starting", "control"]
+    names["control"] += f" x {comparison.copies}"
+    is_new = designs["winner"].label != designs["starting"].label
+    rivals = ["starting", "control"] if is_new else ["control"]
     won = scores_of(results["winner"])
     differences = {r: paired_difference(won, scores_of(results[r])) for r in rivals if won}
-    sentences = _in_words(names, results, differences, run.journal.total)
-    return run.journal.add(
-        Verdict(
-            winner=designs["winner"].label,
-            names=names,
-            evaluations=results,
-            differences=differences,
-            sentences=sentences,
-        )
+    verdict = Verdict(
+        winner=designs["winner"].label,
+        names=names,
+        evaluations=results,
+        differences=differences,
+        sentences=in_words(names, results, differences, run.journal.total, unaffordable),
+        basis=run.basis,
+        unaffordable=unaffordable,
     )
+    return run.journal.add(verdict)
+
+
+def _held_out_keys(design: Design, result: Evaluation) -> dict[str, object]:
+    keys: dict[str, object] = {"test_evaluation": result.model_dump(mode="json")}
+    is_anothers = design.imported and design.test_fitness
+    return keys if is_anothers else {"test_fitness": fitness(result)} | keys
 
 
 def _starting_designs(run: Run) -> list[Design]:
@@ -71,51 +135,4 @@ def _starting_designs(run: Run) -> list[Design]:
 
 def _complexity(design: Design) -> tuple[float, ...]:
     result = design.evaluation
-    return (result.faults > 0, result.calls, result.expense) if result else ()
-
-
-def _in_words(
-    names: dict[str, str],
-    results: dict[str, Evaluation],
-    differences: dict[str, Difference],
-    spent: Spend,
-) -> list[str]:
-    roles = {
-        "winner": "the winner",
-        "starting": "the best starting design",
-        "control": "resampling at about equal cost",
-    }
-    sentences = [
-        f"{FINDINGS[difference.finding]} {roles[role]}: {difference.mean * 100:+.1f} points "
-        f"(interval {difference.low * 100:+.1f} to {difference.high * 100:+.1f}) "
-        f"on {phrases.sample(results[role])}."
-        for role, difference in differences.items()
-    ]
-    if "starting" not in differences:
-        sentences.insert(0, "No measurable gain: the winner is a starting design.")
-    if results["winner"].n < FEWEST_FOR_A_FINDING:
-        sentences.append(f"Fewer than {FEWEST_FOR_A_FINDING} held-out tasks can never show a gain.")
-    for role in ["winner", *differences]:
-        sentences.append(
-            f"{roles[role].capitalize()} ({names[role]}): {phrases.result(results[role])}."
-        )
-    tasks = payback(results["winner"], results["starting"], differences.get("starting"), spent)
-    when = f"pays for itself after about {tasks:,} tasks" if tasks else "never pays for itself"
-    return [
-        *sentences,
-        f"By cost for each point scored against {roles['starting']}, the search {when}.",
-    ]
-
-
-def payback(
-    winner: Evaluation, rival: Evaluation, difference: Difference | None, spent: Spend
-) -> int | None:
-    """After how many tasks the winner's savings cover the search. Unproven gains don't count."""
-    if not difference or not winner.score:
-        return None
-    proven = difference.finding != "none" or difference.mean < 0
-    # A rival that scores nothing would take endless runs; one task's worth stands in for its score.
-    runs_to_match = winner.score / (rival.score or 1 / rival.n) if proven else 1
-    saving = rival.expense * runs_to_match - winner.expense
-    outlay = spent.known_usd if winner.cost_usd else spent.input_tokens + spent.output_tokens
-    return math.ceil(outlay / saving) if saving > 0 else None
+    return (result.faults > 0, result.calls, result.tokens) if result else ()

@@ -2,10 +2,13 @@
 
 import hashlib
 import json
+from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
 
 from adas.settings import Settings
+
+State = Literal["running", "finished", "interrupted", "out of budget", "failed"]
 
 
 def digest(*parts: object) -> str:
@@ -27,3 +30,9 @@ class Line(Record):
 class Setup(Line):
     settings: Settings
     owner: str = ""  # a digest of the key and the machine, to tell a run that came from elsewhere
+
+
+class Status(Line):
+    """How the latest search command stands, or how it ended."""
+
+    state: State

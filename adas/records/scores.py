@@ -1,6 +1,9 @@
 """Scored trials, and what they add up to."""
 
-from typing import Literal
+from collections.abc import Sequence
+from typing import Any, Literal
+
+from pydantic import Field
 
 from adas.records.base import Line, Record
 from adas.records.outcomes import Outcome
@@ -22,10 +25,17 @@ class Trial(Line, Outcome):
     calls: int
     tokens: int
     cost_usd: float | None
+    latency_s: float | None = None  # along the longest chain of calls
+    scorer: str = ""  # see Domain.scorer_id
 
     @property
     def call_scope(self) -> str:
         return f"{self.scope}/{self.key}"
+
+
+def mean_latency(trials: Sequence[Trial]) -> float | None:
+    known = [trial.latency_s for trial in trials if trial.latency_s is not None]
+    return sum(known) / len(known) if known else None
 
 
 class Rubric(Record):
@@ -60,6 +70,10 @@ class Evaluation(Record):
     partial: bool = False
     leaks_answers: bool = False
     rubric: Rubric | None = None
+    scorer: str = ""
+    figures: dict[str, Any] = {}  # the domain's own, such as macro-F1
+    # Not stored, so that an archive doesn't depend on timing.
+    latency_s: float | None = Field(None, exclude=True)
 
     @property
     def expense(self) -> float:
@@ -74,6 +88,20 @@ class Evaluation(Record):
         failures = self.faults + self.cut_off + self.without_files
         result = -failures if self.score is None else round(self.score, 9)
         return trusted, result, self.rubric.total if self.rubric else 0, -self.expense
+
+
+def expenses(evaluations: Sequence[Evaluation]) -> tuple[list[float], bool]:
+    """What each costs, and whether that is in dollars. Unless all have a price, it is in tokens."""
+    priced = [e.cost_usd or 0 for e in evaluations if e.cost_usd is not None]
+    if len(priced) == len(evaluations) and any(priced):
+        return priced, True
+    return [evaluation.tokens for evaluation in evaluations], False
+
+
+class LeftOut(Line):
+    """A task that the model service refuses, and that no design is scored on. The key is its id."""
+
+    reason: str
 
 
 class Difference(Record):
@@ -93,3 +121,5 @@ class Verdict(Line):
     evaluations: dict[str, Evaluation]
     differences: dict[str, Difference]
     sentences: list[str]  # the same in plain words, the conclusion first
+    basis: str = ""  # see Run.basis
+    unaffordable: int = 0  # held-out tasks that the budget didn't reach

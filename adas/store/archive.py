@@ -1,6 +1,7 @@
-"""The JSON list of scored designs. Entries gain keys, but no value is ever changed or dropped."""
+"""The JSON list of scored designs. Entries gain keys, and no value is ever dropped."""
 
 import json
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -9,10 +10,12 @@ from pydantic import ValidationError
 from adas.errors import InputError
 from adas.legacy.archives import converted
 from adas.records.designs import Design
+from adas.records.scores import Evaluation
 from adas.store.files import explain, read_text, write_atomically
 
 # The predecessors' keys come first, in their order.
 FIRST_KEYS = ("thought", "name", "code", "fitness", "generation", "parents", "change")
+EVALUATION_KEYS = ("evaluation", "full_evaluation", "final_evaluation")
 
 
 class Archive:
@@ -37,14 +40,29 @@ class Archive:
             self._keep({key: entry[key] for key in FIRST_KEYS} | later)
         self._save()
 
+    def evaluations(self, design: Design) -> dict[str, Evaluation]:
+        """Each evaluation that the search has stored in an entry, by its key."""
+        entry = json.loads(self._texts[design.label])
+        return {key: Evaluation(**entry[key]) for key in EVALUATION_KEYS if entry.get(key)}
+
     def annotate(self, design: Design, **additions: Any) -> None:
         """Give an entry those of these keys that it lacks."""
         entry = json.loads(self._texts[design.label])
-        entry |= {key: value for key, value in additions.items() if key not in entry}
-        position = [other.label for other in self.designs].index(design.label)
-        self.designs[position] = _as_design(entry, design.label)
-        self._texts[design.label] = _as_text(entry)
-        self._save()
+        self.revise({design.label: {k: v for k, v in additions.items() if k not in entry}})
+
+    def revise(self, revisions: Mapping[str, Mapping[str, Any]]) -> None:
+        """Set keys of entries, by label. A value that is replaced moves to `superseded`."""
+        positions = {design.label: place for place, design in enumerate(self.designs)}
+        for label, values in revisions.items():
+            entry = json.loads(self._texts[label])
+            replaced = {k: entry[k] for k in values if entry.get(k) not in (None, values[k])}
+            entry |= values
+            if replaced:
+                entry["superseded"] = [*entry.get("superseded", []), replaced]
+            self.designs[positions[label]] = _as_design(entry, label)
+            self._texts[label] = _as_text(entry)
+        if revisions:
+            self._save()
 
     def _keep(self, entry: dict[str, Any]) -> None:
         generation = entry.get("generation")

@@ -1,6 +1,7 @@
 """Reading users' files with clear refusals, and writing ours whole or not at all."""
 
 import os
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -25,7 +26,7 @@ def read_text(path: Path) -> str:
 
 
 def write_atomically(path: Path, data: bytes) -> None:
-    draft = path.with_name(f".{path.name}.{os.getpid()}.tmp")
+    draft = path.with_name(f".{path.name}.{os.getpid()}.{threading.get_ident()}.tmp")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
@@ -40,21 +41,33 @@ def write_atomically(path: Path, data: bytes) -> None:
         raise AdasError(f"Can't write {path}: {error.strerror}.") from error
 
 
+class Busy(AdasError):
+    """Another run holds the lock."""
+
+
 @contextmanager
-def locked(path: Path) -> Iterator[None]:
-    """Keep other processes from writing to the run at `path`."""
-    lock = FileLock(path.with_name(f"{path.name}.lock"), blocking=False)
+def locked(path: Path, patience: float = 0.2) -> Iterator[None]:
+    """Keep others from writing to the run at `path`. The wait is for `is_locked` to finish."""
+    lock = FileLock(path.with_name(f"{path.name}.lock"), timeout=patience)
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         lock.acquire()
     except Timeout as error:
-        raise AdasError(f"Another run is using {path}. Wait for it, or stop it.") from error
+        raise Busy(f"Another run is using {path}. Wait for it, or stop it.") from error
     except OSError as error:
         raise InputError(f"Can't write in {path.parent}: {error.strerror}.") from error
     try:
         yield
     finally:
         lock.release()
+
+
+def is_locked(path: Path) -> bool:
+    try:
+        with locked(path, patience=0):
+            return False
+    except AdasError as error:
+        return isinstance(error, Busy)
 
 
 def explain(error: ValidationError) -> str:

@@ -15,7 +15,7 @@ from pydantic_core import from_json
 
 from adas.errors import AdasError, InputError
 from adas.records.base import Line, Setup
-from adas.records.calls import Call
+from adas.records.calls import CONTACT, Call
 
 L = TypeVar("L", bound=Line)
 FORMAT = 2
@@ -130,11 +130,11 @@ class Journal:
         self._end += size
         if entry["kind"] == Call.__name__:
             spend = self.spend[entry["role"]]
-            spend.calls += 1
+            spend.calls += not entry["scope"].startswith(CONTACT)
             spend.input_tokens += entry["input_tokens"]
             spend.output_tokens += entry["output_tokens"]
             spend.known_usd += entry["cost_usd"] or 0
-            if entry["cost_usd"] is None:
+            if entry["cost_usd"] is None and not entry["scope"].startswith(CONTACT):
                 spend.unpriced_calls += 1
                 for direction in ("input_tokens", "output_tokens"):
                     self.unpriced[entry["model"], direction] += entry[direction]

@@ -1,18 +1,23 @@
 """An archive and its journal, read together."""
 
+import re
 from pathlib import Path
 
 from adas.errors import InputError
 from adas.legacy.archives import domain_of
-from adas.records.base import Setup
+from adas.records.base import Setup, Status, digest
 from adas.records.designs import Design
-from adas.records.scores import Trial, Verdict
+from adas.records.scores import LeftOut, Trial, Verdict, mean_latency
 from adas.records.tasks import Tasks
 from adas.settings import Settings
 from adas.store.archive import Archive
+from adas.store.files import is_locked
 from adas.store.journal import Journal
-from adas.store.ranking import ranked
+from adas.store.ranking import cheapest, ranked
 from adas.store.seeds import load_design, seed_names
+
+JOURNAL = ".journal.jsonl"
+TRIALS_FOR_LATENCY = 16
 
 
 class Run:
@@ -21,8 +26,8 @@ class Run:
     def __init__(self, path: Path):
         self.path = path
         self.archive = Archive(path)
-        self.journal = Journal(path.with_suffix(".journal.jsonl"))
-        self.report_path = path.with_suffix(".html")
+        self.journal = Journal(_journal_path(path))
+        self.report_path = _beside(path, ".html")
 
     @property
     def designs(self) -> list[Design]:
@@ -46,6 +51,11 @@ class Run:
         return next(ours, "") or domain_of(self.designs)
 
     @property
+    def has_paid_work(self) -> bool:
+        """Until it has, a run's recorded settings and tasks may have been a mistake."""
+        return self.journal.total.calls > 0
+
+    @property
     def only_imported(self) -> bool:
         return not any(design.evaluation for design in self.designs)
 
@@ -57,19 +67,55 @@ class Run:
 
     @property
     def verdict(self) -> Verdict | None:
-        """The held-out comparison, if there is one for today's winner."""
-        verdict, order = self.journal.get(Verdict), ranked(self.designs)
-        return verdict if verdict and order and verdict.winner == order[0].label else None
+        """The held-out comparison, if there is one for the archive as it now is."""
+        verdict = self.journal.get(Verdict)
+        return verdict if verdict and self._still_holds(verdict) else None
+
+    @property
+    def has_outdated_verdict(self) -> bool:
+        return bool(self.journal.get(Verdict)) and not self.verdict
+
+    @property
+    def basis(self) -> str:
+        """A digest of all that a verdict depends on: the designs, their scores and its tasks."""
+        tasks = self.tasks
+        results = [
+            (design.label, result.score, result.scorer, result.cost_usd)
+            for design in self.designs
+            if (result := design.evaluation)
+        ]
+        return digest(results, [task.id for task in tasks.test] if tasks else [])
+
+    @property
+    def left_out(self) -> dict[str, str]:
+        """The tasks that the model service refused, each with its reason."""
+        return {line.key: line.reason for line in self.journal.all(LeftOut)}
+
+    @property
+    def state(self) -> str:
+        """See Status. It is empty for an archive that came without a journal."""
+        if status := self.journal.get(Status):
+            was_killed = status.state == "running" and not is_locked(self.path)
+            return "interrupted" if was_killed else status.state
+        if not (settings := self.settings):
+            return ""
+        return "interrupted" if self.archive.last_generation < settings.n_generation else "finished"
+
+    def latency(self, design: Design) -> float | None:
+        """Seconds along the longest chain of calls, as a mean over the design's first trials."""
+        return mean_latency(self.journal.all(Trial, design.scope, TRIALS_FOR_LATENCY))
 
     def trials(self, design: Design) -> list[Trial]:
         """On validation and held-out tasks alike."""
         return self.journal.all(Trial, design.scope)
 
     def find(self, name: str | int) -> Design:
-        """By generation number, `best`, an entry's name, a starting design's name or .py file."""
+        """By generation number, `best`, `cheapest`, a name or a file."""
         name = str(name)
         if name == "best":
             return self.best
+        if name == "cheapest" and not any(design.label == name for design in self.designs):
+            return cheapest(self.designs) or self.best
         matches = [design for design in self.designs if design.label == name] or [
             design for design in self.designs if design.name.casefold() == name.casefold()
         ]
@@ -81,3 +127,29 @@ class Run:
         if name.endswith(".py") or name in seed_names():
             return load_design(name)
         raise InputError(f"{self.path} has no design {name!r}. `adas show` lists them.")
+
+    def _still_holds(self, verdict: Verdict) -> bool:
+        if verdict.basis:
+            return verdict.basis == self.basis
+        # Format 1 recorded only the winner, and its scores name no scorer.
+        tasks, order = self.tasks, ranked(self.designs)
+        judged = verdict.evaluations["winner"].task_scores
+        return (
+            bool(order and tasks and len(tasks.test) == len(judged))
+            and verdict.winner == order[0].label
+            and not any(d.evaluation and d.evaluation.scorer for d in self.designs)
+        )
+
+
+def _beside(archive: Path, ending: str) -> Path:
+    """Only `.json` is dropped from the name, so that gpt-4.1 and gpt-4.5 are two runs."""
+    return archive.with_name(re.sub(r"(?i)\.json$", "", archive.name) + ending)
+
+
+def _journal_path(archive: Path) -> Path:
+    """Format 1 dropped any suffix, so an archive of that time may have its journal there."""
+    usual, earlier = _beside(archive, JOURNAL), archive.with_suffix(JOURNAL)
+    if usual.exists() or not (archive.exists() and earlier.exists()):
+        return usual
+    with earlier.open("rb") as file:
+        return earlier if file.read(13) == b'{"format": 1,' else usual

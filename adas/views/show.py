@@ -7,49 +7,85 @@ from rich.syntax import Syntax
 from adas.evaluation import phrases
 from adas.records.designs import Design
 from adas.records.scores import RUBRIC_TOTAL
-from adas.store.ranking import ranked
+from adas.store.ranking import frontier, ranked
 from adas.store.run import Run
 from adas.views.terminal import console, safe, say, table
 from adas.views.wiring import Wiring
 
+MEASURES = ("score", "low", "high", "n", "cost_usd", "tokens", "calls", "faults", "partial")
 
-def as_json(design: Design) -> dict[str, Any]:
+
+def as_json(run: Run | None, design: Design) -> dict[str, Any]:
     score = design.evaluation.score if design.evaluation else None
-    return design.model_dump(mode="json") | {"score": score, "imported": not design.evaluation}
+    derived = {"score": score, "imported": not design.evaluation}
+    return design.model_dump(mode="json") | derived | {"latency_s": run and run.latency(design)}
+
+
+def as_record(run: Run, design: Design) -> dict[str, Any]:
+    """Flat, with the same keys for every design."""
+    ours, held_out = design.evaluation, design.test_evaluation
+    record = {name: getattr(design, name) for name in ("label", "name", "change", "strategy")}
+    record |= {"generation": design.number, "parents": " + ".join(design.parents)}
+    record |= {name: getattr(ours, name, None) for name in MEASURES}
+    return record | {
+        "judge": ours.rubric.total if ours and ours.rubric else None,
+        "latency_s": run.latency(design),
+        "test_score": held_out and held_out.score,
+        "imported_score": design.imported and design.imported.score,
+        "thought": design.thought,
+        "code": design.code,
+    }
 
 
 def show_archive(run: Run) -> None:
     best = next((design.label for design in ranked(run.designs)), None)
-    rows = [_row(design, design.label == best) for design in run.designs]
+    efficient = {design.label for design in frontier(run.designs)}
+    rows = [
+        _row(design, " *" * (design.label == best) + " +" * (design.label in efficient))
+        | {"Latency": _seconds(run.latency(design)), "From": _origin(design)}
+        | {"Notes": _notes(design)}
+        for design in run.designs
+    ]
     headings = [name for name in (rows[0] if rows else ()) if any(row[name] for row in rows)]
     console().print(table(headings, ([row[name] for name in headings] for row in rows)))
     say("", *footnotes(run), style="dim")
 
 
-def _row(design: Design, is_best: bool) -> dict[str, str]:
+def _row(design: Design, marks: str) -> dict[str, str]:
     ours = design.evaluation
-    parents = " + ".join(design.parents)
-    imported = design.imported
     return {
-        "Gen": (design.label if design.number else "start") + (" *" if is_best else ""),
+        "Gen": (design.label if design.number else "start") + marks,
         "Name": " ".join(design.name.split())[:60],
         "Score": phrases.share(ours) if ours and ours.score is not None else "",
         "Judge": f"{ours.rubric.total:.0f}/{RUBRIC_TOTAL}" if ours and ours.rubric else "",
-        "Imported": str(imported or ""),
+        "Imported": str(design.imported or ""),
         "Calls": f"{ours.calls:.3g}" if ours else "",
         "Per task": phrases.expense(ours) if ours else "",
-        "From": f"{design.change} {parents}".strip(),
-        "Notes": "; ".join(phrases.cautions(ours)) if ours else "" if imported else "not scored",
     }
+
+
+def _seconds(seconds: float | None) -> str:
+    return "" if seconds is None else f"{seconds:.1f} s"
+
+
+def _origin(design: Design) -> str:
+    return f"{design.change} {' + '.join(design.parents)}".strip()
+
+
+def _notes(design: Design) -> str:
+    if design.evaluation:
+        return "; ".join(phrases.cautions(design.evaluation))
+    return "" if design.imported else "not scored"
 
 
 def footnotes(run: Run) -> list[str]:
     ours = [design.evaluation for design in run.designs if design.evaluation]
     notes = ["* The best."] if ranked(run.designs) else []
     if ours:
+        notes.append("+ Nothing beats it on both score and cost.")
         largest = max(ours, key=lambda evaluation: evaluation.n)
         notes.append(f"Scores are on {phrases.sample(largest)}, with 95% intervals.")
-    if any(not design.evaluation for design in run.designs):
+    if any(design.imported and not design.evaluation for design in run.designs):
         following = "They are not ranked with ours." if ours else "`best` follows them."
         notes.append(f"Imported scores come from another judge or method. {following}")
     models = {e.agent_model for e in ours}, {e.rubric.model for e in ours if e.rubric}
@@ -62,6 +98,8 @@ def footnotes(run: Run) -> list[str]:
 def show_design(design: Design, wiring: Wiring) -> None:
     say(phrases.title(design), style="bold")
     say(f"Result: {phrases.standing(design)}", f"Wiring: {wiring.summary}")
+    if design.evaluation and (figures := phrases.figures(design.evaluation)):
+        say(*figures)
     if design.test_evaluation:
         say(f"Held out: {phrases.result(design.test_evaluation)}")
     if design.parents:

@@ -4,7 +4,7 @@ import shlex
 
 from adas.evaluation import phrases
 from adas.evaluation.statistics import rank_agreement
-from adas.store.ranking import ranked
+from adas.store.ranking import cheapest, ranked, tied_with_best
 from adas.store.run import Run
 
 FEWEST_TO_COMPARE = 4
@@ -14,13 +14,14 @@ def summary(run: Run) -> list[str]:
     if not (order := ranked(run.designs)):
         return _spend(run)
     best = order[0]
-    verdict = run.verdict.sentences if run.verdict else ["No held-out test backs this score."]
     archive = f"--archive {shlex.quote(str(run.path))}"
     out = " --out app/" if not best.evaluation or best.evaluation.rubric else ""
     first = next((design for design in run.designs if design.label != best.label), best)
     return [
         f"Best: {phrases.title(best)}: {phrases.standing(best)}.",
-        *verdict,
+        *(phrases.figures(best.evaluation) if best.evaluation else []),
+        *verdict_sentences(run),
+        *cautions(run),
         *judge_agreement(run),
         "",
         *_spend(run),
@@ -31,6 +32,46 @@ def summary(run: Run) -> list[str]:
         f"  adas diff {shlex.quote(first.label)} best {archive}",
         f'  adas run best --task "..."{out} {archive}',
     ]
+
+
+def verdict_sentences(run: Run) -> list[str]:
+    if verdict := run.verdict:
+        return verdict.sentences
+    if run.has_outdated_verdict:
+        return [
+            "The held-out verdict is out of date: the run has changed. Resume it for a new one."
+        ]
+    return ["No held-out test backs this score."]
+
+
+def cautions(run: Run) -> list[str]:
+    """What the ranking can't show, and the design to take if cost matters."""
+    if run.only_imported:
+        return []
+    best, cheap, tied = run.best, cheapest(run.designs), tied_with_best(run.designs)
+    notes = []
+    scores = {d.evaluation.score for d in run.designs if d.evaluation and not d.evaluation.partial}
+    if scores == {1}:
+        notes.append(
+            "The tasks are too easy: every design scores 100%. Use harder ones (`adas tasks` makes "
+            "some from a repository), or a cheaper --agent_model."
+        )
+    elif scores == {0}:
+        notes.append("The tasks are too hard: no design scores. Try a stronger --agent_model.")
+    if len(tied) > 1:
+        is_judged = best.evaluation and best.evaluation.rubric
+        favourite = f" Of those that tie, {phrases.title(best)} is the judge's favourite."
+        notes.append(
+            f"The tests can't tell the {len(tied)} leaders apart.{favourite if is_judged else ''}"
+        )
+    if cheap and (len(tied) > 1 or cheap.label != best.label):
+        notes.append(
+            "The cheapest that is not measurably worse (`cheapest`): "
+            f"{phrases.title(cheap)}: {phrases.standing(cheap)}."
+        )
+    if left_out := run.left_out:
+        notes.append(f"Left out, as the model service refused them: {', '.join(left_out)}.")
+    return notes
 
 
 def judge_agreement(run: Run) -> list[str]:

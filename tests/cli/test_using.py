@@ -10,7 +10,7 @@ import pytest
 
 from adas.store.seeds import seed_names
 from simulation.server import error
-from tests.designs import DOUBLE, DOUBLER, SQUARER, asking, forward, quick_search, sums
+from tests.designs import DOUBLER, SQUARER, asking, doubles, forward, quick_search, sums
 
 PROJECT = DOUBLER | {"lib/日本.py": "x = 1\n"}
 
@@ -59,7 +59,7 @@ def test_run_takes_the_winners_settings_and_may_ask_the_user(adas, server):
 
 
 def test_evaluate_scores_any_design_and_leaves_the_archive_alone(adas, server):
-    quick_search(adas, tasks=[DOUBLE | {"id": name} for name in "abc"])
+    quick_search(adas, tasks=doubles(3))
     before = adas.archive_path.read_bytes()
     server.agent = lambda request: {"answer": DOUBLER if request.model == "big" else SQUARER}
     adas.write("mine.py", asking("Go."))

@@ -6,10 +6,10 @@ import re
 
 import pytest
 
-from adas.evaluation.verdict import payback
+from adas.evaluation.conclusion import payback
 from adas.records.scores import Difference, Evaluation
 from adas.store.journal import Spend
-from tests.designs import DOUBLE, DOUBLER, SQUARER, forward, quick_search, sums
+from tests.designs import DOUBLER, SQUARER, doubles, forward, quick_search, sums
 
 QA = ("--domain", "qa", "--metric", "numeric")
 TWO_CALLS = forward("""
@@ -65,20 +65,15 @@ def test_a_gain_that_a_majority_vote_matches_is_not_one(adas, server):
 
 
 def test_for_projects_one_more_call_picks(adas, server):
-    samples = iter([SQUARER] * 2 + [SQUARER, DOUBLER] * 9)
-
     def agent(request):
         if "choice" in request.fields:
             return {"choice": 2}
-        return {
-            "answer": DOUBLER
-            if "Checker" in request.text or "Estimate" in request.last
-            else next(samples)
-        }
+        # A task's first sample is wrong, and its later ones are right.
+        is_again = sum(other.text == request.text for other in server.of("agent")) > 1
+        return {"answer": DOUBLER if is_again or "step by step" not in request.last else SQUARER}
 
     server.meta, server.agent = lambda request: {"code": TWO_CALLS}, agent
-    tasks = [DOUBLE | {"id": name} for name in "abc"]
-    result = quick_search(adas, tasks=tasks)
+    result = quick_search(adas, "--valid_size", 2, tasks=doubles(3))
     assert re.search(r"\(cot x \d\): 100%", result.stdout)
     assert sum("choice" in request.fields for request in server.requests) == 1
 
@@ -125,7 +120,13 @@ def test_a_design_that_holds_the_answers_is_flagged_and_never_best(adas, server)
 
 @pytest.mark.parametrize(
     ("score", "cost", "finding", "tasks"),
-    [(1, 1.5, "gain", 20), (1, 2.5, "gain", None), (1, 1.5, "none", None), (0.5, 0.5, "none", 20)],
+    [
+        (0.5, 0.996, "none", None),
+        (1, 1.5, "gain", 20),
+        (1, 2.5, "gain", None),
+        (1, 1.5, "none", None),
+        (0.5, 0.5, "none", 20),
+    ],
 )
 def test_payback(score, cost, finding, tasks):
     def result(score, cost):

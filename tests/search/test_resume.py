@@ -6,7 +6,7 @@ import threading
 import pytest
 
 from simulation.server import completion, error
-from tests.designs import DOUBLE, asking, quick_flags, quick_search
+from tests.designs import DOUBLE, asking, doubles, quick_flags, quick_search
 
 PRICED = ("--prices", "m=100,100", "--max_tokens", 500)
 
@@ -28,7 +28,7 @@ def test_four_and_three_generations_equal_seven(adas):
 
 
 def test_a_complete_run_is_left_alone(adas, server):
-    tasks = [DOUBLE | {"id": name} for name in "abc"]
+    tasks = doubles(3)
     quick_search(adas, tasks=tasks)
     files, sent = snapshot(adas), len(server.requests)
     assert "already complete" in quick_search(adas, tasks=tasks).stderr
@@ -52,7 +52,7 @@ def test_the_budget_stops_the_run_and_a_higher_one_resumes_it(adas, server):
         lines = next(adas.folder.glob("results/*.jsonl")).read_bytes().splitlines()
         return sum(e["cost_usd"] for e in map(json.loads, lines) if e["kind"] == "Call")
 
-    tasks = [DOUBLE | {"id": name} for name in "abc"]
+    tasks = doubles(3)
     options = {"tasks": tasks, "generations": 8}
     result = quick_search(adas, *PRICED, "--budget_usd", 3, "--parallel", 1, status=3, **options)
     assert "Budget: $3.00" in result.stderr

@@ -5,6 +5,7 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
+from adas.settings.models import FLAGS
 from adas.store.run import Run
 
 USUAL_ROOTS = ("home", "Users", "root", "usr", "opt", "tmp", "var", "private", "mnt")
@@ -13,8 +14,10 @@ USUAL_ROOTS = ("home", "Users", "root", "usr", "opt", "tmp", "var", "private", "
 def scrubber(run: Run) -> Callable[[str], str]:
     """For text that the machine wrote: tracebacks, test output and the names of models."""
     settings = run.settings
-    models = (settings.model, settings.agent_model, settings.judge_model) if settings else ()
-    servers = (settings.base_url, settings.searxng_url, settings.cluster) if settings else ()
+    specs = [spec for role in FLAGS if settings for spec in settings.models_of(role).values()]
+    models = [spec.name for spec in specs]
+    servers = [spec.base_url for spec in specs]
+    servers += [settings.searxng_url, settings.cluster] if settings else []
     places = [Path(sys.prefix), Path(__file__), run.path.resolve()]
     places += [Path(model.removeprefix("local:")) for model in models]
     roots = {*USUAL_ROOTS, *(p.parts[1] for p in places if p.is_absolute() and p.parts[1:])}
