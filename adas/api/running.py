@@ -2,16 +2,30 @@
 
 import logging
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
 from adas.api.archives import ArchiveLike, DesignLike, find_designs
+from adas.api.destination import Destination
+from adas.api.team_tests import last_test_run, unsaved_tests
 from adas.api.using import resumable, settings_for
 from adas.errors import AdasError, InputError
 from adas.evaluation.phrases import money, title
-from adas.evaluation.trials import SINGLE_TASK
+from adas.evaluation.trials import SINGLE_TASK, seed_for
 from adas.projects import read_project
-from adas.records.tasks import Score, Task
+from adas.records.outcomes import Outcome, ToolCall
+from adas.records.tasks import Task
+from adas.sandbox.pool import Sandbox
+from adas.sandbox.workspaces.delivery import some
+from adas.sandbox.workspaces.git import place_in_checkout
+from adas.sandbox.workspaces.patches import patch
+from adas.sandbox.workspaces.starts import start_folder
+from adas.sandbox.workspaces.tree import Tree, with_files
+from adas.sandbox.workspaces.trial import FIRST, Workspaces
+from adas.sandbox.workspaces.workspace import MAX_COMMAND_SECONDS
+from adas.store.journal import Journal
+from adas.templates import render
 
 log = logging.getLogger("adas")
 
@@ -19,10 +33,12 @@ log = logging.getLogger("adas")
 @dataclass(frozen=True)
 class Output:
     answer: Any
-    files: dict[str, str]
+    files: dict[str, str]  # the text files that are new or changed
     calls: int
     cost_usd: float | None
     why_no_files: str = ""
+    patch: str = ""
+    tests: dict[str, Any] | None = None  # {ok, stdout, stderr, command, changed_since}
 
 
 def run_design(
@@ -31,26 +47,103 @@ def run_design(
     *,
     archive: ArchiveLike = None,
     ask_user: Callable[[str], str] | None = None,
+    repo: Path | str | None = None,
+    test_command: str | None = None,
+    apply: bool = False,
+    out: Path | str | None = None,
+    force: bool = False,
     **settings: Any,
 ) -> Output:
-    """Run a design on one task, in the sandbox. `ask_user` lets it put questions to a person."""
+    """Run a design on one task, in the sandbox. `ask_user` lets it put questions to a person.
+
+    With `repo` it works on a copy of that folder. An error that comes after work was done holds
+    that work in its `output`.
+    """
     if not task.strip():
         raise InputError("The task is empty.")
+    if test_command is not None and not test_command.strip():
+        raise InputError("--test_command is empty.")
+    destination = Destination.checked(repo, apply, out, force)
     (found,), run = find_designs([design], archive)
     chosen = settings_for(run, settings)
-    with resumable(chosen, ["agent"], None, found.code, task) as evaluator:
+    text = render("test_command", task=task, command=test_command) if test_command else task
+    job = Task(id=SINGLE_TASK, inputs=text, repo=str(destination.repo or ""))
+    start = start_folder(job)
+    work = (found.code, text, start.name) if repo else (found.code, text)
+
+    with resumable(chosen, ["agent"], None, *work) as evaluator:
+        harness, trials = evaluator.harness, evaluator.trials
         if ask_user:
-            evaluator.harness.tools["ask_user"] = _as_tool(ask_user)
+            harness.tools["ask_user"] = _as_tool(ask_user)
         log.info("Running %s on %s.", title(found), chosen.agent_model)
-        job = Task(id=SINGLE_TASK, inputs=task)
-        trial = evaluator.trials.perform(found, job, 0, lambda _: Score(value=None))
-    spent = evaluator.client.journal.total
-    if trial.fault:
-        raise AdasError(f"The design failed (cost: {money(spent.cost_usd)}). {trial.fault}")
+        scope, seed = f"{found.scope}/{trials.key(job, 0)}", seed_for(chosen, job.id, 0)
+        with Workspaces(lambda: start, harness.sandbox.shell) as workspaces:
+            try:
+                outcome, _ = trials.runner.run(found.code, job, scope, seed, workspaces)
+            except AdasError as error:  # the journal stays, so that the run can resume
+                error.output, project = _collect(None, workspaces, trials.journal, scope, job)
+                destination.keep_partial(project)
+                raise
+            output, project = _collect(outcome, workspaces, trials.journal, scope, job)
+        if test_command and not outcome.fault:
+            output = replace(output, tests=_test(project, test_command, harness.sandbox))
+
     try:
-        return Output(trial.answer, read_project(trial.answer), spent.calls, spent.cost_usd)
+        if outcome.fault:
+            destination.keep_partial(project)
+            raise AdasError(f"The design failed (cost: {money(output.cost_usd)}). {outcome.fault}")
+        destination.deliver(project, output.patch, output.why_no_files)
+    except AdasError as error:
+        error.output = output
+        raise
+    return output
+
+
+def _collect(
+    outcome: Outcome | None, workspaces: Workspaces, journal: Journal, scope: str, job: Task
+) -> tuple[Output, Tree]:
+    """The workspace, with the answer's files and the team's tests over it."""
+    calls = sorted(journal.all(ToolCall, scope), key=lambda call: call.step)
+    answer, changes = (outcome.answer, outcome.changes) if outcome else (None, {})
+    if not outcome or outcome.fault:  # no fork was chosen, so take the last that has any work
+        used = dict.fromkeys(call.workspace for call in reversed(calls))
+        partial = (workspaces.changes(id) for id in used if id in workspaces.ids)
+        changes = changes or next(filter(None, partial), {})
+    handed_in = [id for id in workspaces.ids if workspaces.changes(id) == changes] or [FIRST]
+    try:
+        files, why_no_files = read_project(answer), ""
     except ValueError as error:
-        return Output(trial.answer, {}, spent.calls, spent.cost_usd, str(error))
+        files, why_no_files = {}, "" if changes else str(error)
+
+    project = Tree(workspaces.start, with_files(workspaces.start, changes, files))
+    if not job.repo:  # a new project may hold any file
+        project.update(project.writing(files))
+    elif ignored := set(filter(project.ignoring(), files)):
+        log.warning("Left out, as ignored or private files: %s.", some(ignored))
+    if project.changed:
+        project.update(project.writing(unsaved_tests(calls, project)))
+
+    texts = {path: file.text for path, file in project.changed.items() if file}
+    prefix = place_in_checkout(Path(job.repo)) if job.repo else ""
+    output = Output(
+        answer=answer,
+        files=files | {path: text for path, text in texts.items() if text is not None},
+        calls=journal.total.calls,
+        cost_usd=journal.total.cost_usd,
+        why_no_files=why_no_files,
+        patch=patch(project.start, project.all_changes(), prefix),
+        tests=last_test_run(calls, handed_in),
+    )
+    return output, project
+
+
+def _test(project: Tree, command: str, sandbox: Sandbox) -> dict[str, Any]:
+    """In a new workspace, which has what the user gets and nothing that agents left beside it."""
+    log.info("Running %s", command)
+    with Workspaces(lambda: project.start, sandbox.shell) as fresh:
+        fresh.replay(FIRST, project.all_changes())
+        ran, _ = fresh.perform(FIRST, "run", [command, MAX_COMMAND_SECONDS])
+    return {**ran, "command": command, "changed_since": False}
 
 
 def _as_tool(ask: Callable[[str], str]) -> Callable[[str], str]:

@@ -4,6 +4,7 @@ import io
 import os
 import stat
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
@@ -61,6 +62,7 @@ def _is_wanted(path: str) -> bool:
 
 def _statuses(repo: Path) -> Iterator[tuple[str, int, int]]:
     """Each file's path, size and mode."""
+    our_output = set(_our_output())
     behind_link = cache(lambda folder: is_behind_link(repo, folder))
     # A folder that its checkout ignores as a whole is read as a plain one.
     paths = checkout_of(repo) and _known_to_git(repo)
@@ -71,11 +73,21 @@ def _statuses(repo: Path) -> Iterator[tuple[str, int, int]]:
             status = os.lstat(f"{repo}/{path}")
         except (FileNotFoundError, NotADirectoryError):  # deleted, and not yet committed
             continue
+        if (status.st_dev, status.st_ino) in our_output:
+            continue
         if not stat.S_ISDIR(status.st_mode):
             yield path, status.st_size, status.st_mode
         elif (repo / path / ".git").exists():  # a submodule, or a checkout inside this one
             for inner, size, mode in _statuses(repo / path):
                 yield f"{path}/{inner}", size, mode
+
+
+def _our_output() -> Iterator[tuple[int, int]]:
+    """Under `adas run > change.patch 2> log`, those files are no part of the project."""
+    for descriptor in (1, 2):
+        with suppress(OSError):
+            status = os.fstat(descriptor)
+            yield status.st_dev, status.st_ino
 
 
 def _known_to_git(repo: Path) -> list[str]:

@@ -72,6 +72,9 @@ class Tree:
         is_ignored = ignored_by(self.get)
         return lambda path: path not in self.starting_paths and is_ignored(path)
 
+    def all_changes(self) -> Changes:
+        return {path: as_change(file) for path, file in self.changed.items()}
+
     def changes(self) -> Changes:
         """What is handed in: no empty folder, ignored file or link that leaves the project."""
         is_ignored = self.ignoring()
