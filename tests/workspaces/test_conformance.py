@@ -1,21 +1,20 @@
 """Commands in a workspace, under each isolation that this machine offers."""
 
 import re
-import sys
 
 import pytest
 
 from adas.errors import ServiceError
+from adas.sandbox.isolation import candidates
 from adas.sandbox.pool import Sandbox
 from adas.sandbox.workspaces import commands
 from adas.sandbox.workspaces.folders import File, as_file
 from tests.workspaces.helpers import contents, folder_of, opened
 
-KINDS = ["seatbelt"] if sys.platform == "darwin" else ["bubblewrap", "landlock"]
 STATE = "find . | sort; find . -type f -perm -100; find . -type f | sort | xargs cat; readlink l"
 
 
-@pytest.fixture(scope="module", params=[*KINDS, "none"])
+@pytest.fixture(scope="module", params=[*candidates("auto"), "none"])
 def box(request):
     with Sandbox(request.param) as sandbox:
         try:
@@ -109,7 +108,7 @@ def test_a_commands_processes_end_with_it_and_its_files_outlive_a_stop(box):
         "chmod 000 a d .",
         'cd ..; rm -rf "$OLDPWD"',
         "touch \"$(printf 'bad\\377')\"",
-        "for i in $(seq 300); do mkdir deep_folder_name; cd deep_folder_name; done; touch x",
+        "for i in $(seq 20); do n=$(printf %0250d 0); mkdir $n; cd $n; done; touch x",
     ],
 )
 def test_nothing_that_a_command_leaves_stops_the_trial(box, line):

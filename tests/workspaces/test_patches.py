@@ -16,7 +16,7 @@ DATA += [b"caf\xe9\n", "\ufeff日本\u2028語\n".encode(), b"-- a\n++ b\n\\ c\n"
 DATA += [random.Random(0).randbytes(500)]
 VERSIONS = [None, *(as_change(File(data)) for data in DATA), {"link": "x"}, {"link": "y/"}]
 VERSIONS += [as_change(File(data, "100755")) for data in (b"", b"a\nb\n", b"\0")]
-NAMES = ["a b", "a b/c d.txt", 'q"uote', "back\\slash", "tab\t", "new\nline", "日本 語.py", "-x"]
+NAMES = ["a b", "b c/c d.txt", 'q"uote', "back\\slash", "tab\t", "new\nline", "日本 語.py", "-x"]
 NAMES += [" lead", "trail ", "a/b b/c", "dev/null", "\x1b[2J", "x 2020-01-01 10:00:00"]
 
 

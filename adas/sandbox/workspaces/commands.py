@@ -84,19 +84,21 @@ class WorkingCopy:
 
     def _catch_up(self) -> None:
         """Bring the folder up to date with writes, edits and replayed steps."""
+        if not self._copied:
+            copy_folder(self._tree.start, self._folder)
+            self._remember(self._list())
+            self._copied = True
         behind = {
             path: file
             for path, file in self._tree.changed.items()
+            if path not in self._on_disk
+            or self._on_disk[path] != file
+            or (file and path.endswith("/"))  # deleting a file may take its empty folder along
             if not path.startswith(f"{SAVED_OUTPUT}/")
-            and (path not in self._on_disk or self._on_disk[path] != file)
         }
-        if not self._copied:
-            copy_folder(self._tree.start, self._folder)
-        if behind or not self._copied:
-            lay_files(behind, self._folder)
-            self._on_disk |= behind
-            self._remember(self._list())
-        self._copied = True
+        lay_files(behind, self._folder)
+        self._on_disk |= behind
+        self._stamps |= dict.fromkeys(behind)
 
     def _start_again(self) -> None:
         self._list()  # opens every folder

@@ -49,9 +49,9 @@ class Tree:
     def update(self, changes: Changes) -> None:
         for path, change in changes.items():
             self.changed[path] = as_file(change)
-            if change is not None:  # the folders that hold it are no longer empty
-                for parent in parents(path.removesuffix("/")):
-                    self.changed.pop(f"{parent}/", None)
+            if change is not None:  # no empty folder is left on the way to it, or in its place
+                for folder in [*parents(path.removesuffix("/")), path]:
+                    self.changed.pop(f"{folder}/", None)
 
     def writing(self, files: Mapping[str, str]) -> Changes:
         """The changes that put these texts in place. A script stays executable."""
