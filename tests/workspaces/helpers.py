@@ -31,7 +31,7 @@ def checkout(folder, files):
 
 
 def contents(folder):
-    paths = list_folder(folder, lambda entry: entry.name == ".git")
+    paths = list_folder(folder, [".git"])
     return {path: read_file(folder, path) for path in paths if not path.endswith("/")}
 
 

@@ -5,6 +5,7 @@ import shutil
 import stat
 import time
 from collections.abc import Callable
+from operator import attrgetter
 from pathlib import Path
 from typing import Protocol
 
@@ -30,6 +31,7 @@ BYTES_PER_ENTRY = 1024  # so that very many small files count too
 CLOCK_TICK_NS = 20_000_000
 
 Stamp = tuple[int, int, int, int]
+_stamp = attrgetter("st_ctime_ns", "st_mtime_ns", "st_size", "st_ino")
 
 
 class FolderLost(Exception):
@@ -65,7 +67,8 @@ class WorkingCopy:
             for path, status in listing.items()
             if before.get(path) != _stamp(status) and is_inside(path)
         }
-        found: dict[str, File | None] = dict.fromkeys(filter(is_inside, before.keys() - listing))
+        gone = before.keys() - listing
+        found: dict[str, File | None] = dict.fromkeys(filter(is_inside, gone))
         undone = self._read_changed(touched, found)
         changes = {
             path: as_change(file)
@@ -73,10 +76,11 @@ class WorkingCopy:
             if file != self._tree.get(path)
         }
         self._on_disk |= found
-        if undone:
-            lay_files({path: self._tree.get(path) for path in undone}, self._folder)
-            listing = self._list()
-        self._remember(listing)
+        lay_files({path: self._tree.get(path) for path in undone}, self._folder)
+        for path in gone:
+            del self._stamps[path]
+        self._remember(touched)
+        self._stamps |= dict.fromkeys(undone)
         return result, changes, undone
 
     def close(self) -> None:
@@ -107,7 +111,7 @@ class WorkingCopy:
                 entry.unlink()
             else:
                 shutil.rmtree(entry)
-        self._on_disk, self._copied = {}, False
+        self._on_disk, self._stamps, self._copied = {}, {}, False
         self._catch_up()
 
     def _read_changed(
@@ -138,39 +142,19 @@ class WorkingCopy:
             return File(b"")
         if stat.S_ISREG(mode) and not mode & stat.S_IRUSR:
             (self._folder / path).chmod(mode | stat.S_IRUSR)
-        return read_entry(self._folder / path, mode)
+        return read_entry(f"{self._folder}/{path}", mode)
 
     def _list(self) -> dict[str, os.stat_result]:
         if self._folder.is_symlink() or not self._folder.is_dir():
             raise FolderLost
-        _keep_open(self._folder)
-        return list_folder(self._folder, _skip)
+        return list_folder(self._folder, CACHES, unlock=True)
 
     def _remember(self, listing: dict[str, os.stat_result]) -> None:
         settled = time.time_ns() - CLOCK_TICK_NS
-        self._stamps = {
+        self._stamps |= {
             # A time in whole seconds is from a file system whose tick is that long.
             path: _stamp(status)
             if status.st_ctime_ns % 10**9 and status.st_ctime_ns < settled
             else None
             for path, status in listing.items()
         }
-
-
-def _stamp(status: os.stat_result) -> Stamp:
-    return status.st_ctime_ns, status.st_mtime_ns, status.st_size, status.st_ino
-
-
-def _skip(entry: os.DirEntry[str]) -> bool:
-    if entry.name in CACHES:
-        return True
-    if entry.is_dir(follow_symlinks=False):
-        _keep_open(Path(entry.path))
-    return False
-
-
-def _keep_open(folder: Path) -> None:
-    """A command may have taken away our right to list a folder, or to write in it."""
-    mode = folder.lstat().st_mode
-    if mode & stat.S_IRWXU != stat.S_IRWXU:
-        folder.chmod(mode | stat.S_IRWXU)

@@ -3,13 +3,17 @@
 Standard library only: it runs in the sandbox and in exported scripts.
 """
 
+# Making a Path for each file would double the time that a copy takes.
+# ruff: noqa: PTH115, PTH208, PTH211
+
 import base64
 import os
 import shutil
 import stat
-from collections.abc import Callable, Mapping
+from collections.abc import Container, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
@@ -57,7 +61,7 @@ def as_file(change: str | dict[str, Any] | None) -> File | None:
 
 def parents(path: str) -> list[str]:
     """The folders that hold a path, outermost first."""
-    return [path[:index] for index, letter in enumerate(path) if letter == "/"]
+    return list(accumulate(path.split("/")[:-1], "{}/{}".format))
 
 
 def is_inside(path: str) -> bool:
@@ -66,7 +70,8 @@ def is_inside(path: str) -> bool:
         data = path.removesuffix("/").encode()
     except UnicodeEncodeError:
         return False
-    plain = all(part not in (b"", b".", b"..") and len(part) < 256 for part in data.split(b"/"))
+    names = data.split(b"/")
+    plain = {b"", b".", b".."}.isdisjoint(names) and max(map(len, names)) < 256
     return plain and len(data) <= MAX_PATH_BYTES and b"\0" not in data
 
 
@@ -75,7 +80,7 @@ def read_file(folder: Path, path: str) -> File | None:
     if is_behind_link(folder, path):
         return None
     try:
-        return read_entry(folder / path, (folder / path).lstat().st_mode)
+        return read_entry(f"{folder}/{path}", (folder / path).lstat().st_mode)
     except (FileNotFoundError, NotADirectoryError):
         return None
 
@@ -84,33 +89,46 @@ def is_behind_link(folder: Path, path: str) -> bool:
     return any((folder / parent).is_symlink() for parent in parents(path))
 
 
-def read_entry(location: Path, mode: int) -> File | None:
+def read_entry(location: str, mode: int) -> File | None:
     if stat.S_ISLNK(mode):
-        return File(os.readlink(bytes(location)), LINK)  # noqa: PTH115 (a Path would tidy it)
+        return File(os.fsencode(os.readlink(location)), LINK)
     if not stat.S_ISREG(mode):
         return None
-    with os.fdopen(os.open(location, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK), "rb", 0) as file:
-        return File(file.read(), EXECUTABLE if mode & stat.S_IXUSR else REGULAR)
+    descriptor = os.open(location, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK)
+    try:
+        pieces = list(iter(lambda: os.read(descriptor, 2**16), b""))
+    finally:
+        os.close(descriptor)
+    return File(b"".join(pieces), EXECUTABLE if mode & stat.S_IXUSR else REGULAR)
 
 
 def list_folder(
-    folder: Path, skip: Callable[[os.DirEntry[str]], bool] = lambda _: False
+    folder: Path, skip: Container[str] = (), unlock: bool = False
 ) -> dict[str, os.stat_result]:
-    """Every file, link and empty folder, by path. `skip` leaves out a file or a whole folder."""
+    """Every file, link and empty folder, by path, but for those with a name in `skip`.
+
+    `unlock` takes back the right to use each folder, which a command may have removed.
+    """
     found = {}
-    waiting = [""]
+    waiting = [("", folder.stat())]
     while waiting:
-        prefix = waiting.pop()
-        with os.scandir(f"{folder}/{prefix}") as listing:
-            entries = [entry for entry in listing if not skip(entry)]
-        for entry in entries:
-            if entry.is_dir(follow_symlinks=False):
-                if len(prefix) < MAX_PATH_BYTES:
-                    waiting.append(f"{prefix}{entry.name}/")
-            else:
-                found[prefix + entry.name] = entry.stat(follow_symlinks=False)
-        if prefix and not entries:
-            found[prefix] = os.lstat(f"{folder}/{prefix}")
+        prefix, status = waiting.pop()
+        if unlock and ~status.st_mode & stat.S_IRWXU:
+            (folder / prefix).chmod(status.st_mode | stat.S_IRWXU)
+        # By descriptor, the system need not look up the whole path again for each entry.
+        descriptor = os.open(f"{folder}/{prefix}", os.O_RDONLY | os.O_DIRECTORY)
+        try:
+            names = [name for name in os.listdir(descriptor) if name not in skip]
+            for name in names:
+                entry = os.lstat(name, dir_fd=descriptor)
+                if not stat.S_ISDIR(entry.st_mode):
+                    found[prefix + name] = entry
+                elif len(os.fsencode(prefix)) < MAX_PATH_BYTES:
+                    waiting.append((f"{prefix}{name}/", entry))
+        finally:
+            os.close(descriptor)
+        if prefix and not names:
+            found[prefix] = status
     return found
 
 
@@ -119,8 +137,8 @@ def copy_folder(source: Path, folder: Path) -> None:
     made: set[str] = set()
     for path, status in list_folder(source).items():
         _make_parents(folder, path, made)
-        if file := read_entry(source / path, status.st_mode):
-            _create(folder / path, file)
+        if file := read_entry(f"{source}/{path}", status.st_mode):
+            _create(f"{folder}/{path}", file)
 
 
 def lay_changes(changes: Changes, folder: Path) -> None:
@@ -141,23 +159,26 @@ def lay_files(files: Mapping[str, File | None], folder: Path) -> None:
         _make_parents(folder, path, made)
         if path.endswith("/"):
             continue
-        location = folder / path
         try:
-            _create(location, file)
+            _create(f"{folder}/{path}", file)
         except FileExistsError:
-            _replace(location, file)
+            _replace(folder / path, file)
         if file.mode == LINK:
             made.clear()
 
 
-def _create(location: Path, file: File) -> None:
+def _create(location: str, file: File) -> None:
     if file.mode == LINK:
-        location.symlink_to(os.fsdecode(file.data))
+        os.symlink(file.data, location)
         return
     permissions = 0o777 if file.mode == EXECUTABLE else 0o666
     descriptor = os.open(location, os.O_WRONLY | os.O_CREAT | os.O_EXCL, permissions)
-    with os.fdopen(descriptor, "wb", 2**13) as stream:
-        stream.write(file.data)
+    try:
+        rest = memoryview(file.data)
+        while rest:
+            rest = rest[os.write(descriptor, rest) :]
+    finally:
+        os.close(descriptor)
 
 
 def _replace(location: Path, file: File) -> None:
@@ -165,7 +186,7 @@ def _replace(location: Path, file: File) -> None:
     old = location.lstat().st_mode
     draft = location.with_name(f".adas-{os.urandom(8).hex()}")
     try:
-        _create(draft, file)
+        _create(str(draft), file)
         if stat.S_ISDIR(old):
             shutil.rmtree(location)
         elif stat.S_ISREG(old) and file.mode != LINK:

@@ -31,7 +31,7 @@ def read_working_tree(repo: Path) -> dict[str, File]:
     """Uncommitted and untracked files are included. The folder need not be a checkout."""
     try:
         found = _within_limits(repo, _statuses(repo))
-        files = {path: read_entry(repo / path, mode) for path, mode in found.items()}
+        files = {path: read_entry(f"{repo}/{path}", mode) for path, mode in found.items()}
     except OSError as error:
         raise InputError(f"Can't read {error.filename}: {error.strerror}.") from error
     return _without_leaving_links({path: file for path, file in files.items() if file})
