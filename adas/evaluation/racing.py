@@ -19,12 +19,15 @@ def stages(n_tasks: int) -> list[int]:
     return [*sizes, n_tasks]
 
 
-def can_still_lead(scores: Sequence[float], leader: Sequence[float]) -> bool:
-    """`scores` are on the first tasks; the leader's are on all of them, in the same order."""
+def can_still_lead(scores: Sequence[float], leader: Sequence[float], by: float = 0) -> bool:
+    """Whether the design may yet end `by` so much above the leader's mean.
+
+    `scores` are on the first tasks; the leader's are on all of them, in the same order.
+    """
     done, left = len(scores), len(leader) - len(scores)
-    if sum(scores) >= sum(leader[:done]) - 1e-9:  # even a tie may lead, by costing less
+    if sum(scores) >= sum(leader[:done]) + by * done - 1e-9:  # even a tie may lead, by costing less
         return True
-    if sum(scores) + left < sum(leader) - 1e-9:
+    if sum(scores) + left < sum(leader) + by * len(leader) - 1e-9:
         return False
     # The leader's scores tell whether the first tasks were easy, as far as the two designs agree.
     # The added constants stand for one more task, so that a few equal scores prove little.
@@ -35,4 +38,4 @@ def can_still_lead(scores: Sequence[float], leader: Sequence[float]) -> bool:
     forecast = mean + slope * (fmean(leader) - leader_mean)
     variance = (sum((a - slope * b) ** 2 for a, b in pairs) + 0.25) / done
     error = sqrt(variance / done * left / len(leader))
-    return forecast + DOUBT * error >= fmean(leader)
+    return forecast + DOUBT * error >= fmean(leader) + by

@@ -80,7 +80,8 @@ class Design(Record):
 class Attempt(Line):
     """What became of a proposal. Its scope is `generation/N`."""
 
-    outcome: Literal["accepted", "rejected", "failed"]
+    # A rejected proposal is asked for again. A refused or failed one ends its attempt.
+    outcome: Literal["accepted", "rejected", "refused", "failed"]
     name: str = ""
     code: str = ""
     reason: str = ""
@@ -89,17 +90,20 @@ class Attempt(Line):
     change: str = ""
     briefing: str = ""  # a digest of what the meta agent was told
 
+    def design(self, generation: int) -> Design:
+        told = self.model_dump(include={"name", "thought", "code", "parents", "change"})
+        return Design(label=str(generation), generation=generation, **told)
+
 
 class Progress(Line):
     """What a generation learned, for later ones to plan by. Its scope is `generation/N`."""
 
     scores: list[tuple[str, str, int, float]] = []  # a design's scope, a task, a repeat, the score
     shown: list[str] = []  # tasks that the meta agent saw failing
-    retried: int = 0  # trials in which a parent had another go at a task that it had failed
-    lucky: int = 0  # those in which it did better
-    lead: float = 0  # over the parent on the tasks shown, in trials, less what luck would give
+    lead: float = 0  # of its design over the parent, on those tasks
+    fixed: int = 0  # how many of them it fixed beyond doubt
     validated: list[str] = []  # labels of earlier designs whose validation it completed
-    calls: int = 0
+    calls: dict[str, int] = {}  # by kind of change, failed attempts included
 
 
 def generation_scope(generation: int) -> str:

@@ -1,96 +1,76 @@
-"""What the meta agent is told at the start of a generation. What never changes comes first."""
+"""What the meta agent is told at the start of an attempt."""
 
-import inspect
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from adas.evaluation import phrases
-from adas.evaluation.harness import Harness
-from adas.records.calls import Call
 from adas.records.designs import Attempt, Design
-from adas.records.outcomes import Step, ToolCall
-from adas.records.scores import Trial
-from adas.records.tasks import Task
-from adas.runtime.flow import Info
-from adas.runtime.session import LLMAgentBase
-from adas.search.parents import Plan
-from adas.store.journal import Journal
+from adas.search.change import Plan
+from adas.search.history import is_validated
+from adas.search.syntax import strings
+from adas.search.traces import Traces
+from adas.store.ranking import ranked
 from adas.templates import render
-from adas.tools.calling import describe
 
-TRACES_SHOWN = 2
-MOVES_SHOWN = 6
-Evidence = tuple[Trial, str, list[tuple[Step, str]]]  # with the task, and what each step gave
-
-
-def system_prompt(harness: Harness) -> str:
-    settings, domain = harness.settings, harness.domain
-    description = (settings.description or domain.description)[:6000]
-    if settings.blueprint:
-        return render("meta/blueprint_system", description=description, language=settings.language)
-    helpers = vars(domain.helpers) if domain.helpers else {}
-    return render(
-        "meta/system",
-        description=description,
-        judged=domain.builds_projects,
-        api=_api_text(),
-        tools=[describe(tool) for tool in harness.tools.values()]
-        + [_document(name, member) for name, member in helpers.items() if name[0] != "_"],
-        max_calls=settings.max_calls,
-        timeout=settings.timeout,
-        language=settings.language,
-    )
-
-
-def _api_text() -> str:
-    """From the runtime itself, so that it can't drift."""
-    members = {"Info": Info, "LLMAgentBase": LLMAgentBase, "agent.query": LLMAgentBase.query}
-    return "\n\n".join(_document(name, member) for name, member in members.items())
-
-
-def _document(name: str, member: Any) -> str:
-    if callable(member):
-        parameters = inspect.signature(member).parameters.values()
-        bare = (p.replace(annotation=p.empty) for p in parameters if p.name != "self")
-        name += f"({', '.join(map(str, bare))})"
-    return f"`{name}`\n{inspect.getdoc(member)}"
+BEST_LISTED = 5
+LATEST_LISTED = 8
+TRACE_CHARS = 13_000  # for all the traces together
+CODE_CHARS = 14_000
+UNLIMITED = 200_000
 
 
 @dataclass(frozen=True)
 class Briefing:
     plan: Plan
-    shown: Sequence[Design]  # in full
-    index: Sequence[Design] = ()  # a line for each
+    traces: Traces
+    is_bounded: bool = False  # if not, it holds whole designs, however many and long
+    designs: Sequence[Design] = ()  # from which the best and the latest are listed
     setbacks: Sequence[Attempt] = ()
     overused: Sequence[str] = ()
-    trials: Sequence[Evidence] = ()
 
-    def text(self, room: float, with_code: bool) -> str:
-        """`room` is 1 for the whole, and less to fit a smaller prompt."""
+    @property
+    def code_to_edit(self) -> str:
+        return self.plan.shown[0].code if self.plan.shown else ""
+
+    def text(self, room: float, with_code: bool, hint: str) -> str:
+        """`room` is 1 for the whole, and less to fit a smaller prompt. Code is cut last."""
 
         def some(items: Sequence[Any]) -> Sequence[Any]:
             return items[-max(1, round(len(items) * room)) :]
 
-        traces = [
-            render("meta/trace", trial=trial, task=task, moves=some(moves), room=int(3000 * room))
-            for trial, task, moves in some(self.trials)
-        ]
-        whole = not self.plan.parents and len(self.shown) > 2  # a list shrinks by dropping designs
+        plan, shown = self.plan, {design.label for design in self.plan.shown}
+        best = [d for d in ranked(self.designs) if is_validated(d) or d.imported]
+        latest = [design for design in self.designs if design.effect][-LATEST_LISTED:]
         return render(
             "meta/opening",
-            change=self.plan.change,
-            shown=[_entry(d, self.plan) for d in (some(self.shown) if whole else self.shown)],
-            index=[_entry(design, self.plan) for design in some(self.index)],
-            traces=traces,
-            reasons=some(self._reasons()),
+            shown=[_entry(d) for d in (plan.shown if self.is_bounded else some(plan.shown))],
+            are_parents=bool(plan.parents),
+            best=[_entry(d) for d in some(best[:BEST_LISTED][::-1]) if d.label not in shown],
+            latest=[_entry(design) for design in some(latest)],
+            **self._evidence(room),
+            reasons=some(self._judges_reasons()),
             setbacks=some(self.setbacks),
             overused=some(self.overused),
-            code_room=with_code and (100_000 if whole else int(12_000 * room)),
-            thought_room=100_000 if whole else max(200, int(800 * room)),
+            request=plan.change.prompt,
+            hint=hint,
+            with_code=with_code,
+            code_room=int(CODE_CHARS * min(2 * room, 1)) if self.is_bounded else UNLIMITED,
+            thought_room=max(200, int(800 * room)) if self.is_bounded else UNLIMITED,
         )
 
-    def _reasons(self) -> list[str]:
+    def _evidence(self, room: float) -> dict[str, Any]:
+        evidence, traces = self.plan.evidence, self.traces
+        each = int(TRACE_CHARS * room / max(len(evidence.failures) + 0.5, 2.5))
+        spends = evidence.dearest if self.plan.change.saves or not evidence.failures else None
+        return {
+            "failures": [traces.text(trial, each) for trial in evidence.failures],
+            "success": evidence.success and traces.text(evidence.success, each // 2),
+            "confusions": traces.confusions(evidence.first_trials),
+            "spending": spends and traces.spending(spends),
+        }
+
+    def _judges_reasons(self) -> list[str]:
         evaluation = self.plan.parents[0].evaluation if self.plan.parents else None
         if not (rubric := evaluation and evaluation.rubric):
             return []
@@ -98,29 +78,16 @@ class Briefing:
         return [f"{item}, {rubric.marks[item]:g}: {rubric.reasons[item][:300]}" for item in lowest]
 
 
-def _entry(design: Design, plan: Plan) -> dict[str, Any]:
+def _entry(design: Design) -> dict[str, Any]:
+    # A partial score is mostly of the parent's failures, and would mislead.
+    has_score = is_validated(design) or not design.effect
+    outcome = design.effect.reason if design.effect else ""
     return {
         "title": phrases.title(design),
-        "standing": phrases.standing(design)[:300],
+        "change": design.change,
+        "standing": phrases.standing(design)[:300] if has_score else outcome,
+        "outcome": outcome,
         "thought": design.thought,
         "code": design.code,
-        "is_parent": any(design.label == parent.label for parent in plan.parents),
+        "prompt": lambda: max((str(text.value) for text in strings(design.code)), key=len, default=""),
     }
-
-
-def worst_trials(design: Design, valid: Sequence[Task], journal: Journal) -> list[Evidence]:
-    """Validation trials only, the worst last."""
-    place = {task.id: number for number, task in enumerate(valid)}
-    trials = [t for t in journal.all(Trial, design.scope) if t.task in place and t.score != 1]
-    trials.sort(key=lambda trial: (trial.score or 0, trial.repeat, place[trial.task], trial.key))
-    return [
-        (trial, valid[place[trial.task]].inputs, _moves(trial, journal))
-        for trial in reversed(trials[:TRACES_SHOWN])
-    ]
-
-
-def _moves(trial: Trial, journal: Journal) -> list[tuple[Step, str]]:
-    said = {call.step: call.text for call in journal.all(Call, trial.call_scope)}
-    said |= {use.step: str(use.result) for use in journal.all(ToolCall, trial.call_scope)}
-    moves = [(step, said[step.id]) for step in trial.steps if step.id in said]
-    return moves[:1] + moves[1:][1 - MOVES_SHOWN :]

@@ -1,67 +1,78 @@
-"""One attempt's talk with the meta agent, kept within the model's context."""
+"""The meta agent, and one attempt's talk with it, kept within the model's context."""
 
-import json
-import re
+from dataclasses import dataclass
+from functools import cache
 
-from pydantic import BaseModel, Field, field_validator
-
-from adas.errors import PromptTooLong
+from adas.errors import BadReply, PromptTooLong
 from adas.models.client import Client
+from adas.records.base import digest
 from adas.records.calls import Message
-from adas.records.designs import MAX_CODE_CHARS
-from adas.search.blueprint import Blueprint
 from adas.search.briefing import Briefing
-from adas.settings.models import is_local
+from adas.search.proposal import Draft, Form
 from adas.templates import render
 
 PROMPT_CHARS = 31_000
 LEAST_ROOM = 0.02
-LOCAL_ROOM = 0.2  # a model on a laptop reads about a hundred tokens a second
 STEPS_PER_ATTEMPT = 1000
+EDIT_RETRIES = 2
+TEMPERATURE = 0.8
 
 
-class Proposal(BaseModel):
-    thought: str
-    name: str = Field(min_length=1)
-    code: str = Field(min_length=1)
-
-    @field_validator("thought", mode="before")
-    @classmethod
-    def _as_prose(cls, thought: object) -> str:
-        return thought if isinstance(thought, str) else json.dumps(thought, ensure_ascii=False)
-
-    @field_validator("code")
-    @classmethod
-    def _unfenced(cls, code: str) -> str:
-        if len(code) > MAX_CODE_CHARS:
-            raise ValueError("the code is too long")
-        fenced = re.fullmatch(r"(?s)\s*```\w*\n(.*)```\s*", code)
-        return fenced[1] if fenced else code
+@dataclass(frozen=True)
+class MetaAgent:
+    client: Client
+    system: str
+    form: type[Form]
+    hint: str = ""
+    room: float = 1  # the share of a whole briefing that it is sent
+    reads_code: bool = True
+    reflects: bool = True
 
 
 class Conversation:
-    def __init__(self, client: Client, scope: str, attempt: int, system: str, briefing: Briefing):
-        self.client, self.scope, self.system, self.briefing = client, scope, system, briefing
-        self.settings = settings = client.settings
-        self.step = attempt * STEPS_PER_ATTEMPT
+    def __init__(self, agent: MetaAgent, scope: str, attempt: int, briefing: Briefing):
+        self.agent, self.scope, self.briefing = agent, scope, briefing
+        self.first_step = self.step = attempt * STEPS_PER_ATTEMPT
         self.turns: list[Message] = []
-        self.room = LOCAL_ROOM if is_local(settings.model) else 1.0
-        while settings.strategy == "evolve" and self.room > LEAST_ROOM and self._is_oversized():
+        self.room, self.latest = agent.room, ""
+        self._opening = cache(self._open)
+        while briefing.is_bounded and self.room > LEAST_ROOM and self._size() > PROMPT_CHARS:
             self.room *= 0.8
+        self.digest = digest(self._opening(self.room))
 
-    def draft(self) -> Proposal | Blueprint:
+    @property
+    def calls(self) -> int:
+        return self.step - self.first_step
+
+    def draft(self) -> Draft:
         return self._ask([])
 
-    def revise(self, template: str, **values: object) -> Proposal | Blueprint:
-        return self._ask([{"role": "user", "content": render(f"meta/{template}", **values)}])
+    def revise(self, template: str, **values: object) -> Draft:
+        return self._ask(_request(template, **values))
 
-    def _ask(self, request: list[Message]) -> Proposal | Blueprint:
-        shape: type[Proposal | Blueprint] = Blueprint if self.settings.blueprint else Proposal
-        self.step += 1
-        while True:
-            messages = [*self._opening(), *self.turns, *request]
+    def take_up(self, draft: Draft) -> None:
+        """Go on as if the meta agent had just given this draft."""
+        self.latest = draft.code
+        self.turns = [{"role": "assistant", "content": render("meta/taken_up", draft=draft)}]
+
+    def _ask(self, request: list[Message]) -> Draft:
+        for _ in range(1 + EDIT_RETRIES):
+            form = self._reply(request)
             try:
-                reply = self.client.ask("meta", self.scope, self.step, messages, shape, 0.8)
+                self.latest = form.as_code(self.briefing.code_to_edit, self.latest)
+            except ValueError as error:
+                problem, request = error, _request("bad_edit", problem=error)
+            else:
+                return Draft(form.thought, form.name, self.latest)
+        raise BadReply(str(problem))
+
+    def _reply(self, request: list[Message]) -> Form:
+        self.step += 1
+        client, shape = self.agent.client, self.agent.form
+        while True:
+            messages = [*self._opening(self.room), *self.turns, *request]
+            try:
+                form = client.ask("meta", self.scope, self.step, messages, shape, TEMPERATURE)
             except PromptTooLong:
                 if self.room > LEAST_ROOM:
                     self.room /= 2
@@ -70,12 +81,18 @@ class Conversation:
                 else:
                     raise
             else:
-                self.turns += [*request, {"role": "assistant", "content": reply.model_dump_json()}]
-                return reply
+                said = form.model_dump_json(exclude_defaults=True)
+                self.turns += [*request, {"role": "assistant", "content": said}]
+                return form
 
-    def _opening(self) -> list[Message]:
-        text = self.briefing.text(self.room, with_code=not is_local(self.settings.model))
-        return [{"role": "system", "content": self.system}, {"role": "user", "content": text}]
+    def _open(self, room: float) -> list[Message]:
+        agent = self.agent
+        text = self.briefing.text(room, agent.reads_code, agent.hint)
+        return [{"role": "system", "content": agent.system}, {"role": "user", "content": text}]
 
-    def _is_oversized(self) -> bool:
-        return sum(len(message["content"]) for message in self._opening()) > PROMPT_CHARS
+    def _size(self) -> int:
+        return sum(len(message["content"]) for message in self._opening(self.room))
+
+
+def _request(template: str, **values: object) -> list[Message]:
+    return [{"role": "user", "content": render(f"meta/{template}", **values)}]

@@ -1,29 +1,37 @@
-"""Finding validation answers in a design's code. A flagged design can't win, so doubt acquits."""
+"""Finds validation answers in a design's code. A flagged design can't win, so it takes proof."""
 
 import ast
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
 from adas.records.tasks import Task
+from adas.search.syntax import UNPARSABLE
 from adas.search.wording import words
 
 ENOUGH = 3  # answers that could each be there by chance
 LONG = 32  # bytes, so that a Japanese character counts for three letters
+IDENTIFIER = re.compile(r"[^\W\d_]+(?:[_-][^\W\d_]+)+")
 
 
-def leaks_answers(code: str, tasks: Sequence[Task]) -> bool:
-    """Whether the code holds one unmistakable answer, or several suspicious ones."""
+def leaks_answers(code: str, tasks: Sequence[Task], train: Sequence[Task] = ()) -> bool:
+    """Whether the code holds one unmistakable answer, or several suspicious ones.
+
+    A label, or an answer that the meta agent may have learned from a training task, counts only
+    where the code ties it to a long quote of a validation question.
+    """
     try:
         tree = ast.parse(code)
         literals = list(_literals(tree))
         entries = [set(_literals(*parts)) for parts in _entries(tree)]
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
+    except UNPARSABLE:
         return False
     written = " " + "".join(literal[1:] for literal in literals)
     questions = [_plain(task.inputs) for task in tasks]
     answers = [_answers(task, question) for task, question in zip(tasks, questions, strict=True)]
-    uses = Counter(answer for some in answers for answer in some)
+    public = _labels(tasks, answers)
+    public.update(answer for task in train for answer in _answers(task, ""))
 
     def singles_out(key: str, question: str) -> bool:
         return len(key) > 4 and key in question and sum(key in q for q in questions) == 1
@@ -33,24 +41,39 @@ def leaks_answers(code: str, tasks: Sequence[Task]) -> bool:
         for answer in (answer for answer in some if answer in written):
             beside = {key for entry in entries if answer in entry for key in entry} - {answer}
             keys = [key for key in beside if singles_out(key, question)]
-            if any(map(_is_long, keys)):  # a look-up table
+            is_quoted = any(answer in f" {text.partition(question)[2]}" for text in literals)
+            is_example = is_quoted and answer not in question
+            if answer in public:
+                quotes = [key for key in [*keys, question * is_example] if _is_long(key)]
+                if any(all(quote not in _plain(t.inputs) for t in train) for quote in quotes):
+                    return True
+            elif any(map(_is_long, keys)) or is_example:  # a look-up table, or a worked example
                 return True
-            if keys:
-                suspicious.add((question, answer))
-            if answer in question:
-                continue
-            if any(answer in f" {text.partition(question)[2]}" for text in literals):
-                return True  # a worked example
-            if uses[answer] == 1 and _is_unmistakable(answer):  # a shared answer is a class's name
+            elif answer not in question and _is_unmistakable(answer):
                 return True
-            if uses[answer] == 1 and (_is_odd_number(answer, 3) or len(answer.split()) > 3):
+            elif keys or (answer not in question and _is_odd_number(answer, 3)):
                 suspicious.add((question, answer))
     return len(suspicious) >= ENOUGH
 
 
+def _labels(tasks: Sequence[Task], answers: Sequence[set[str]]) -> set[str]:
+    """Answers that tasks share or that are written as identifiers; all, if most are shared."""
+    uses = Counter(answer for some in answers for answer in some)
+    shared = {answer for answer, count in uses.items() if count > 1}
+    if 2 * sum(bool(some) and some <= shared for some in answers) > len(tasks):
+        shared |= {answer for answer in uses if not re.search(r"\d", answer)}
+    names = (name for task in tasks for name in IDENTIFIER.findall(str(task.targets)))
+    return shared | set(map(_plain, names))
+
+
 def _plain(value: object) -> str:
     """Words with a space on either side, so that `in` matches whole words."""
-    text = re.sub(r"(?<=\d),(?=\d{3}\b)|(?<=\d)\.0+\b", "", str(value))
+    return _plain_text(str(value))
+
+
+@lru_cache(maxsize=16384)
+def _plain_text(text: str) -> str:
+    text = re.sub(r"(?<=\d),(?=\d{3}\b)|(?<=\d)\.0+\b", "", text)
     return " " + "".join(f"{word} " for word in words(text))
 
 

@@ -10,9 +10,7 @@ class SearchSettings(BaseModel):
     seeds: list[str] = Field(
         [], description="starting designs, comma-separated: names, .py files, .txt or .md prompts"
     )
-    strategy: Literal["evolve", "classic", "independent"] = Field(
-        "evolve", description="what the meta agent is shown"
-    )
+    strategy: str = Field("evolve", description="how to search: evolve, classic or independent")
     only: Literal["prompts"] | None = Field(
         None, description="change the wording of designs, and never their wiring"
     )

@@ -27,15 +27,15 @@ def tied_with_best(designs: Sequence[Design], errors: float = MEASURABLE) -> lis
 def cheapest(designs: Sequence[Design]) -> Design | None:
     """The cheapest design that is not measurably worse than the best."""
     tied = _comparable(tied_with_best(designs))
-    costs = _costs([evaluation for _, evaluation in tied])
-    return tied[costs.index(min(costs))][0] if tied else None
+    prices = costs([evaluation for _, evaluation in tied])
+    return tied[prices.index(min(prices))][0] if tied else None
 
 
 def frontier(designs: Sequence[Design]) -> list[Design]:
     """The designs that no other beats on both score and cost, cheapest first."""
     scored = _comparable(designs)
-    costs = _costs([evaluation for _, evaluation in scored])
-    points = [(merit(ours), cost, d) for (d, ours), cost in zip(scored, costs, strict=True)]
+    prices = costs([evaluation for _, evaluation in scored])
+    points = [(merit(ours), cost, d) for (d, ours), cost in zip(scored, prices, strict=True)]
     kept: list[tuple[float, float, Design]] = []
     for point in sorted(points, key=lambda point: (point[1], -point[0])):
         if not kept or point[0] > kept[-1][0] or point[:2] == kept[-1][:2]:
@@ -70,7 +70,7 @@ def _comparable(designs: Sequence[Design]) -> list[tuple[Design, Evaluation]]:
     return [(d, ours) for d, ours in scored if ours and not (ours.partial or ours.leaks_answers)]
 
 
-def _costs(evaluations: Sequence[Evaluation]) -> list[float]:
+def costs(evaluations: Sequence[Evaluation]) -> list[float]:
     """Dollars if all have a price and not all are free, and otherwise tokens."""
     dollars = [each.cost_usd for each in evaluations if each.cost_usd is not None]
     priced = len(dollars) == len(evaluations) and any(dollars)

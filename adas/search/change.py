@@ -1,0 +1,43 @@
+"""A kind of change that a generation may ask for."""
+
+import random
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from adas.records.designs import Design
+from adas.search.evidence import Evidence
+from adas.search.history import History
+from adas.search.proposal import Draft
+
+
+@dataclass(frozen=True)
+class Situation:
+    """What a change is chosen in view of."""
+
+    history: History
+    designs: Sequence[Design]  # as the strategy chose them, the one to build on first
+    evidence: Evidence  # about that one
+    rng: random.Random
+
+
+def the_first(situation: Situation) -> Sequence[Design] | None:
+    return situation.designs[:1] or None
+
+
+@dataclass(frozen=True)
+class Change:
+    name: str
+    prompt: str
+    odds: float  # relative to the other changes', until the run shows which ones pay
+    parents: Callable[[Situation], Sequence[Design] | None] = the_first  # None: it doesn't apply
+    rewires: bool = False  # so --only prompts leaves it out
+    saves: bool = False  # it aims at a lower cost, so the meta agent sees where the parent spends
+    write: Callable[[History, Sequence[Design]], Draft] | None = None  # in the meta agent's place
+
+
+@dataclass(frozen=True)
+class Plan:
+    change: Change
+    parents: Sequence[Design]
+    shown: Sequence[Design]  # in full: the parents, or else what a new start should differ from
+    evidence: Evidence

@@ -1,0 +1,88 @@
+"""Chooses the trials of a parent that the meta agent will study."""
+
+import random
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from adas.records.designs import Design
+from adas.records.scores import Trial
+from adas.records.tasks import Task
+from adas.search.testing import Tester, fine_score
+
+MOST_TRIALS = 16  # spent looking for failures
+POOL = 12  # failures from which those of one kind are picked
+NO_LUCK = 0.1  # below this, a task that was passed once isn't worth trying again
+
+
+@dataclass(frozen=True)
+class Evidence:
+    failures: Sequence[Trial] = ()
+    success: Trial | None = None  # a training task's; any other would give its answer away
+    dearest: Trial | None = None
+    first_trials: Sequence[Trial] = ()  # of all the training tasks that were looked at
+
+
+def gather(tester: Tester, parent: Design, count: int, rng: random.Random) -> Evidence:
+    """Failures come from training tasks, and from validation tasks only if those show none."""
+    if not parent.evaluation:
+        return Evidence()
+    studied = _look(tester, parent, tester.train, count, rng)
+    others = [] if _failures(studied) else _look(tester, parent, tester.valid, count, rng)
+    failures = _by_kind(_failures(studied + others), count)
+    successes = [trial for trial in studied if trial.score == 1]
+    trials = studied + others or tester.sample(parent, [(tester.valid[0], 0)])
+    return Evidence(
+        failures=failures,
+        success=successes[0] if successes and failures else None,
+        dearest=max(trials, key=lambda trial: trial.tokens, default=None),
+        first_trials=[trial for trial in studied if trial.repeat == 0],
+    )
+
+
+def _look(
+    tester: Tester, parent: Design, tasks: Sequence[Task], count: int, rng: random.Random
+) -> list[Trial]:
+    """The parent's trials of tasks drawn afresh, until there are enough failures among them."""
+    known, order = tester.scores(parent), _likely_failures_first(tester, parent, tasks, rng)
+    enough_passes = 1 if tester.history.luck < NO_LUCK or tester.has_few_tasks else 2
+    worst = {task: min(repeats, key=repeats.__getitem__) for task, repeats in known.items()}
+    failed = {task for task in known if known[task][worst[task]] < 1}
+    queue = [t for t in order if t in failed or len(known.get(t, ())) < enough_passes]
+    trials: list[Trial] = []
+    spent = 0
+    while queue and spent < MOST_TRIALS and (missing := count - len(_failures(trials))) > 0:
+        size = missing + spent // 4
+        batch, queue = queue[:size], queue[size:]
+        trials += tester.run(parent, [(tester.tasks[t], worst[t]) for t in batch if t in failed])
+        trials += tester.once_more(parent, fresh := [t for t in batch if t not in failed])
+        spent += len(fresh)
+    # Trials that are already paid for add failures to choose from, and a success.
+    free = [task for task in queue if task in failed][: POOL - count]
+    free += [task for task in order if task in known and task not in failed][:1]
+    return trials + tester.run(parent, [(tester.tasks[task], worst[task]) for task in free])
+
+
+def _likely_failures_first(
+    tester: Tester, parent: Design, tasks: Sequence[Task], rng: random.Random
+) -> list[str]:
+    """A random order that favours likely failures, and tasks that have been shown less."""
+    history = tester.history
+    expected, usual = history.expected_scores(parent), history.estimates.get(parent.label, 0.5)
+
+    def place(task: str) -> float:
+        weight = (1.1 - expected.get(task, usual)) ** 2 / (1 + history.times_shown[task])
+        return rng.expovariate(weight)
+
+    return sorted((task.id for task in tasks), key=place)
+
+
+def _failures(trials: Sequence[Trial]) -> list[Trial]:
+    return [trial for trial in trials if fine_score(trial) not in (1, None)]
+
+
+def _by_kind(failures: Sequence[Trial], count: int) -> list[Trial]:
+    """Mostly of the first one's kind, so that their common cause shows, and then others."""
+    kinds = list(dict.fromkeys(trial.failure_kind for trial in failures))
+    alike = [trial for trial in failures if trial.failure_kind == kinds[0]][: count - 1]
+    chosen = [*alike, *(trial for trial in failures if trial not in alike)][:count]
+    return sorted(chosen, key=lambda trial: kinds.index(trial.failure_kind))

@@ -1,0 +1,157 @@
+"""The run as one generation may see it, and what follows from that."""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from itertools import pairwise
+from math import log2, sqrt
+from statistics import fmean, pstdev
+
+from adas.evaluation.evaluator import scores_of
+from adas.records.designs import Design, Progress
+from adas.records.scores import Evaluation
+from adas.store.ranking import costs, merit, ranked
+
+VALIDATION_WEIGHT = 0.7  # in a design's estimate; the rest is what its parent leads us to expect
+LEAST_ERROR = 0.01
+Scores = dict[str, dict[int, float]]  # by task, then by repeat
+
+
+class History:
+    """Nothing after generation `last` is in it, so a plan never depends on timing."""
+
+    def __init__(self, designs: Sequence[Design], progress: Mapping[int, Progress], last: int):
+        self.progress = {number: each for number, each in progress.items() if number <= last}
+        later = {label for each in self.progress.values() for label in each.validated}
+        # Starting and imported designs record no change, and were there from the start.
+        known = (design for design in designs if design.number <= last or not design.change)
+        self.designs = [_as_it_was(design, design.label in later) for design in known]
+        self.by_label = {design.label: design for design in self.designs}
+
+    def lineage(self, design: Design) -> list[Design]:
+        """The design, the one that it was built on, and so on back."""
+        line = {design.label: design}
+        while design.parents:
+            base = design.effect.beside if design.effect else design.parents[0]
+            if base in line or base not in self.by_label:
+                break
+            design = line[base] = self.by_label[base]
+        return list(line.values())
+
+    def validation(self, design: Design) -> Evaluation | None:
+        """The full validation of the design, or else of its nearest ancestor that has one."""
+        evaluations = (each.evaluation for each in self.lineage(design))
+        return next((each for each in evaluations if each and not each.partial), None)
+
+    @cached_property
+    def estimates(self) -> dict[str, float]:
+        """The likely true score of each design that was validated, or kept without that."""
+        estimates: dict[str, float] = {}
+        for design in self.designs:
+            ours, effect = design.evaluation, design.effect
+            if not ours or ours.leaks_answers:
+                continue
+            expected = None
+            if effect and effect.beside in estimates:
+                expected = min(estimates[effect.beside] + effect.gain, 1)
+            if not ours.partial:
+                surprise = 0 if expected is None else merit(ours) - expected
+                estimates[design.label] = merit(ours) - (1 - VALIDATION_WEIGHT) * surprise
+            elif expected is not None and is_kept(design):
+                estimates[design.label] = expected
+        return estimates
+
+    @cached_property
+    def error(self) -> float:
+        """The standard error of a validation score."""
+        best = self.validation(order[0]) if (order := ranked(self.designs)) else None
+        scores = scores_of(best) if best else []
+        return max(pstdev(scores) / sqrt(len(scores)) if scores else 0, LEAST_ERROR)
+
+    @cached_property
+    def promise(self) -> dict[str, float]:
+        """Of each design worth building on: its estimate, less half an error if it costs double."""
+        # A validation settles the doubt about the unvalidated edits that led up to it.
+        settled = {
+            ancestor.label
+            for design in self.designs
+            if is_kept(design) and is_validated(design)
+            for ancestor in self.lineage(design)
+            if not is_validated(ancestor)
+        }
+        measured = {
+            design.label: validation
+            for design in ranked(self.designs)
+            if design.label in self.estimates and design.label not in settled
+            if (validation := self.validation(design))
+        }
+        prices = dict(zip(measured, costs(list(measured.values())), strict=True))
+        least = min(filter(None, prices.values()), default=1)
+        return {
+            label: self.estimates[label] - self.error / 2 * log2(max(price / least, 1))
+            for label, price in prices.items()
+        }
+
+    @cached_property
+    def leader(self) -> Design | None:
+        """The most promising design, which may not have been validated yet."""
+        label = max(self.promise, key=lambda label: round(self.promise[label], 9), default=None)
+        return None if label is None else self.by_label[label]
+
+    def scores(self, design: Design) -> Scores:
+        ours = design.evaluation.task_scores if design.evaluation else {}
+        known = {task: {0: score} for task, score in ours.items() if score is not None}
+        return known | {
+            task: known.get(task, {}) | repeats
+            for task, repeats in self._scores.get(design.scope, {}).items()
+        }
+
+    def expected_scores(self, design: Design) -> dict[str, float]:
+        """For each task that its lineage has met. An ancestor counts a third of the next one."""
+        sums: dict[str, tuple[float, float]] = {}
+        for each in reversed(self.lineage(design)):
+            for task, repeats in self.scores(each).items():
+                total, count = sums.get(task, (0, 0))
+                sums[task] = total / 3 + sum(repeats.values()), count / 3 + len(repeats)
+        return {task: total / count for task, (total, count) in sums.items()}
+
+    @cached_property
+    def luck(self) -> float:
+        """How often a design does better when it has another go at a task that it failed."""
+        gains = [
+            repeats[second] > repeats[first]
+            for scores in self._scores.values()
+            for repeats in scores.values()
+            for first, second in pairwise(sorted(repeats))
+            if repeats[first] < 1
+        ]
+        return fmean([*gains, 0.3, 0.3, 0.3])  # a guess, until there are trials to go by
+
+    @cached_property
+    def times_shown(self) -> Counter[str]:
+        return Counter(task for each in self.progress.values() for task in each.shown)
+
+    @cached_property
+    def _scores(self) -> dict[str, Scores]:
+        table: dict[str, Scores] = defaultdict(lambda: defaultdict(dict))
+        for each in self.progress.values():
+            for scope, task, repeat, score in each.scores:
+                table[scope][task][repeat] = score
+        return table
+
+
+def is_kept(design: Design) -> bool:
+    return bool(design.effect and design.effect.outcome == "kept")
+
+
+def is_validated(design: Design) -> bool:
+    return bool(design.evaluation and not design.evaluation.partial)
+
+
+def _as_it_was(design: Design, validated_later: bool) -> Design:
+    """Without the finalists' trials, so that a run which is extended goes as a longer one would."""
+    if validated_later:
+        return design.model_copy(update={"evaluation": design.full_evaluation})
+    if design.first_evaluation:
+        return design.model_copy(update={"evaluation": design.first_evaluation})
+    return design

@@ -1,0 +1,83 @@
+"""The meta agent's reply: whole code, or edits to its parent."""
+
+import json
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from difflib import get_close_matches
+from typing import NamedTuple, Self
+
+from pydantic import BaseModel, Field, ValidationInfo, field_validator, model_validator
+
+from adas.records.designs import MAX_CODE_CHARS
+
+
+class Draft(NamedTuple):
+    thought: str
+    name: str
+    code: str
+
+
+class Form(BaseModel):
+    """What the meta agent fills in."""
+
+    thought: str
+    name: str = Field(min_length=1)
+
+    def as_code(self, parent: str, latest: str) -> str:
+        """`latest` is the code of its last reply. A ValueError tells it what to mend."""
+        raise NotImplementedError
+
+    @field_validator("thought", mode="before")
+    @classmethod
+    def _as_prose(cls, thought: object) -> str:
+        return thought if isinstance(thought, str) else json.dumps(thought, ensure_ascii=False)
+
+
+class Edit(BaseModel):
+    old: str
+    new: str
+
+
+class Proposal(Form):
+    edits: list[Edit] = []
+    code: str = ""
+
+    def as_code(self, parent: str, latest: str) -> str:
+        if self.code.strip():
+            fenced = re.fullmatch(r"(?s)\s*```\w*\n(.*)```\s*", self.code)
+            return fenced[1] if fenced else self.code
+        try:
+            return _edited(parent, self.edits)
+        except ValueError:
+            with suppress(ValueError):  # asked to mend its design, it may well edit that
+                return _edited(latest, self.edits)
+            raise
+
+    @field_validator("edits", "code", mode="before")
+    @classmethod
+    def _null_is_empty(cls, value: object, info: ValidationInfo) -> object:
+        return cls.model_fields[str(info.field_name)].default if value is None else value
+
+    @model_validator(mode="after")
+    def _has_a_design(self) -> Self:
+        if not (self.edits or self.code.strip()):
+            raise ValueError("give either `edits` or `code`")
+        if len(self.code) + sum(len(edit.new) for edit in self.edits) > MAX_CODE_CHARS:
+            raise ValueError("the code is too long")
+        return self
+
+
+def _edited(code: str, edits: Sequence[Edit]) -> str:
+    for number, edit in enumerate(edits, 1):
+        count = code.count(edit.old) if edit.old else 0
+        if count > 1:
+            raise ValueError(f"Edit {number}: `old` occurs {count} times. Quote more around it.")
+        if not count:
+            nearest = get_close_matches(edit.old[:500], code.splitlines(), 1, 0.4)
+            hint = f" The nearest line is:\n{nearest[0][:500]}" if nearest else ""
+            raise ValueError(f"Edit {number}: `old` is not in the first parent's code.{hint}")
+        code = code.replace(edit.old, edit.new)
+    if len(code) > MAX_CODE_CHARS:
+        raise ValueError("The code is too long.")
+    return code

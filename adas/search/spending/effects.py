@@ -1,0 +1,37 @@
+"""Records what a design fixed and broke beside another."""
+
+from statistics import fmean
+
+from adas.records.designs import Design, Effect
+from adas.search.testing import Tester
+
+MOST_NAMED = 50
+CLEAR = 0.5  # the share of the possible change, up or down, that counts as a fix or a break
+
+
+def with_effect(
+    tester: Tester, design: Design, other: Design | None, kept: bool, reason: str, gain: float = 0
+) -> Design:
+    ours, theirs = tester.scores(design), tester.scores(other) if other else {}
+    shared = [task for task in ours if task in theirs]
+    changes: dict[str, tuple[float, float]] = {}
+    for task in shared:
+        trial = tester.seen.get((design.scope, task, 0))
+        if other and trial and trial.cases:
+            (before,) = tester.run(other, [(tester.tasks[task], min(theirs[task]))])
+            for case, score in trial.cases.items():
+                changes[f"{task}: {case}"] = before.cases.get(case, before.score or 0), score
+        else:
+            changes[task] = fmean(theirs[task].values()), fmean(ours[task].values())
+    fixed = [name for name, (old, new) in changes.items() if new - old > CLEAR * (1 - old)]
+    broke = [name for name, (old, new) in changes.items() if old - new > CLEAR * old]
+    effect = Effect(
+        outcome="kept" if kept else "dropped",
+        reason=reason,
+        beside=other.label if other else "",
+        compared=len(shared),
+        fixed=fixed[:MOST_NAMED],
+        broke=broke[:MOST_NAMED],
+        gain=gain,
+    )
+    return design.model_copy(update={"effect": effect})

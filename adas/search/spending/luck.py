@@ -1,0 +1,59 @@
+"""Tells a fix from luck, by repeating two designs on the tasks that one of them failed."""
+
+from collections.abc import Sequence
+from math import exp, lgamma, prod
+
+from adas.records.designs import Design
+from adas.records.scores import Trial
+from adas.search.testing import Tester, fine_score
+
+FIXED = 9, 1  # the Beta prior of the chance to do better on a task, once its cause is fixed
+MOST_LUCK = 0.36  # a higher figure would leave no doubt that a task may be failed every time
+MOST_ROUNDS = 14
+
+
+def fixes(
+    tester: Tester, ours: Design, theirs: Design, failures: Sequence[Trial], prior: float, sure: float
+) -> list[Trial]:
+    """Those of their failures that we fix, if we are `sure` that there is at least one.
+
+    `prior` is the chance beforehand that any one of them is fixed. A task is given up as soon as
+    its trials speak against a fix, so a design that does nothing costs about one trial for each.
+    """
+    open_cases = {trial.task: trial for trial in failures}
+    ours_known = tester.scores(ours)
+    tester.once_more(ours, [task for task in open_cases if task not in ours_known])
+    for number in range(MOST_ROUNDS):
+        our_scores, their_scores, chances = tester.scores(ours), tester.scores(theirs), {}
+        for task, trial in open_cases.items():
+            better = [
+                [score > (fine_score(trial) or 0) for score in scores.get(task, {}).values()]
+                for scores in (our_scores, their_scores)
+            ]
+            if any(better[0]) and (ratio := likelihood_ratio(*better, tester.history.luck)) > 1:
+                chances[task] = prior * ratio / (prior * ratio + 1 - prior)
+        open_cases = {task: open_cases[task] for task in chances}
+        if not chances:
+            break
+        if 1 - prod(1 - chance for chance in chances.values()) >= sure:
+            return [open_cases[t] for t in chances if chances[t] >= max(chances.values()) / 2]
+        tester.once_more(theirs if number % 2 else ours, open_cases)
+    return []
+
+
+def likelihood_ratio(ours: Sequence[bool], theirs: Sequence[bool], luck: float, /) -> float:
+    """How much likelier these trials are if we have fixed the task than if we are just like them.
+
+    A task's chance of success has a symmetric Beta prior, such that one failure is followed by a
+    success as often as the run has seen: with no luck, tasks are always passed or always failed.
+    """
+    luck = min(luck, MOST_LUCK)
+    usual = (luck / (1 - 2 * luck),) * 2
+    apart = _log_chance(ours, *FIXED) + _log_chance(theirs, *usual)
+    return exp(min(apart - _log_chance([*ours, *theirs], *usual), 50))
+
+
+def _log_chance(results: Sequence[bool], a: float, b: float) -> float:
+    wins, count = sum(results), len(results)
+    after = lgamma(a + wins) + lgamma(b + count - wins) - lgamma(a + b + count)
+    return after - (lgamma(a) + lgamma(b) - lgamma(a + b))

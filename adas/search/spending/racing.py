@@ -1,0 +1,51 @@
+"""Validates a design in stages, for as long as it could overtake the leader."""
+
+from collections.abc import Sequence
+
+from adas.evaluation.evaluator import scores_of
+from adas.evaluation.phrases import count
+from adas.evaluation.racing import can_still_lead, stages
+from adas.records.designs import Design
+from adas.records.scores import Evaluation
+from adas.search.spending.effects import with_effect
+from adas.search.testing import Tester
+from adas.store.ranking import costs, merit
+
+WORTHWHILE = 0.04  # a smaller gain is not worth the trials that would show it
+CHEAPER = 0.85
+
+
+def race(tester: Tester, design: Design, to_the_end: bool = False) -> Design:
+    """The design with its evaluation, and its effect beside its parent or else the leader."""
+    history, valid = tester.history, tester.valid
+    leader = history.leader
+    beside = history.by_label.get(design.parents[0]) if design.parents else leader
+    if not leader or not (theirs := history.validation(leader)):
+        return with_effect(tester, tester.validated(design), beside, True, "Validated in full.")
+    bar, baseline = history.estimates[leader.label], _in_order(theirs, tester)
+    for size in stages(len(valid))[:-1] if baseline and not to_the_end else []:
+        ours = tester.scoring.summarise(tester.run(design, tester.scoring.pairs(valid[:size])))
+        margin = 0 if is_cheaper(ours, theirs) else min(WORTHWHILE, (1.001 - bar) / 2)
+        if not can_still_lead(scores_of(ours), baseline, bar - merit(theirs) + margin):
+            reason = f"Unlikely to overtake the leader, after {count(size, 'validation task')}."
+            return with_effect(tester, tester.scored_so_far(design), beside, False, reason)
+    design = tester.validated(design)
+    ours = design.evaluation or theirs
+    lead = round(merit(ours) - bar, 9)
+    saves = is_cheaper(ours, theirs) and merit(ours) >= min(bar, merit(theirs))
+    reason = "No better than the leader in full validation."
+    if lead > 0 or saves:
+        reason = "Ahead of the leader" if lead > 0 else "As good as the leader and cheaper"
+        reason += " in full validation."
+    return with_effect(tester, design, beside, lead > 0 or saves, reason)
+
+
+def is_cheaper(ours: Evaluation, theirs: Evaluation) -> bool:
+    our_cost, their_cost = costs([ours, theirs])
+    return our_cost < CHEAPER * their_cost
+
+
+def _in_order(evaluation: Evaluation, tester: Tester) -> Sequence[float]:
+    """The scores of the validation tasks, or none if any is missing."""
+    scores = [evaluation.task_scores.get(task.id) for task in tester.valid]
+    return [] if None in scores else [score or 0 for score in scores]

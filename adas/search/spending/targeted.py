@@ -1,0 +1,161 @@
+"""Spends trials where an edit should show, and validates in full only a design that could win."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from statistics import fmean
+
+from adas.errors import Unanswerable
+from adas.evaluation.phrases import count
+from adas.records.designs import Design
+from adas.records.scores import Trial
+from adas.search.history import History, is_kept, is_validated
+from adas.search.merging import merge
+from adas.search.spending import Candidate
+from adas.search.spending.effects import with_effect
+from adas.search.spending.luck import fixes
+from adas.search.spending.racing import is_cheaper, race
+from adas.search.spending.spread import does_harm, generalises
+from adas.search.testing import Tester, fine_score
+
+FIX_PRIOR = 0.15  # the chance that an edit fixes any one failure that it was written for
+MERGE_PRIOR = 0.8  # that the fix is still one when the edit is carried over to the leader
+SURE_WITH_FEW_TASKS = 0.5  # as full validation follows at once
+SHRINKAGE = 0.5  # of the gain that an edit promises
+
+
+@dataclass(frozen=True)
+class Targeted:
+    sure: float = 0.9  # that an edit fixes something, before it is built on
+    merges: bool = True
+    checks_spread: bool = True
+    trials_per_validation: float = 2  # between two validations, as a multiple of the cost of one
+
+    def try_out(self, candidate: Candidate) -> None:
+        child, plan, tester = candidate.design, candidate.plan, candidate.tester
+        failures = plan.evidence.failures
+        if not (plan.parents and failures) or plan.change.write:
+            candidate.design = race(tester, child)
+            return
+        parent = plan.parents[0]
+        candidate.fixed = fixes(tester, child, parent, failures, FIX_PRIOR, self._sure(tester))
+        candidate.lead = _lead(tester, child, failures)
+        is_bold = candidate.structure.is_rewired(child.code, parent.code)
+        if is_bold or (not candidate.fixed and _saves(tester, child, failures)):
+            candidate.design, candidate.fixed = race(tester, child), []
+        elif not candidate.fixed:
+            reason = f"Fixed none of the {count(len(failures), 'failure')} that it was written for."
+            candidate.design = with_effect(tester, tester.scored_so_far(child), parent, False, reason)
+
+    def settle(self, candidate: Candidate) -> None:
+        tester, child = candidate.tester, candidate.design
+        try:
+            if candidate.fixed:
+                candidate.design = self._settle_fix(candidate)
+            elif is_kept(child) and (merged := self._on_leader(candidate)):
+                raced = race(tester, merged)
+                candidate.design = _with_both_parents(raced, child) if is_kept(raced) else child
+        except Unanswerable as error:
+            if candidate.fixed:
+                partial, parent = tester.scored_so_far(child, finish=False), candidate.plan.parents[0]
+                candidate.design = with_effect(tester, partial, parent, False, str(error))
+        leader = tester.history.leader
+        # A design that is kept brings the next validation, so wait a little for one.
+        is_overdue = self._is_due(tester, patience=1.3) and not is_kept(candidate.design)
+        if leader and not is_validated(leader) and is_overdue:
+            with suppress(Unanswerable):
+                leader = tester.validated(leader)
+            candidate.validated.append(leader)
+
+    def _settle_fix(self, candidate: Candidate) -> Design:
+        """Put the edit on the leader, see what else it does there, and keep it or drop it."""
+        tester, original, fixed = candidate.tester, candidate.design, candidate.fixed
+        history, shown = tester.history, candidate.plan.evidence.failures
+        child, base = original, history.by_label[original.parents[0]]
+        gain = _share_fixed(tester, child, fixed, shown) * SHRINKAGE
+
+        def ending(kept: bool, reason: str, validates: bool = False) -> Design:
+            scored = tester.validated(child) if validates else tester.scored_so_far(child)
+            promised = gain * (1 - history.estimates.get(base.label, 0)) * kept
+            design = with_effect(tester, scored, base, kept, reason, promised)
+            return _with_both_parents(design, original)
+
+        if (merged := self._on_leader(candidate)) and (leader := history.leader):
+            tried = tester.once_more(leader, [trial.task for trial in fixed])
+            still = [trial for trial in tried if fine_score(trial) != 1]
+            if not fixes(tester, merged, leader, still, MERGE_PRIOR, self._sure(tester)):
+                return ending(False, "It helps its parent, but adds nothing to the leader.")
+            child, base = merged, leader
+        if self.checks_spread and not tester.has_few_tasks:
+            if not generalises(tester, child, base, fixed, shown):
+                return ending(False, "Fixed only the failures that it was shown, and no others.")
+            if does_harm(tester, child, base):
+                return _with_both_parents(race(tester, child), original)
+        reason = f"Fixed {len(fixed)} of the {count(len(shown), 'failure')} that it was written for."
+        could_win = base is history.leader or base.label not in history.estimates
+        return ending(True, reason, tester.has_few_tasks or (could_win and self._is_due(tester)))
+
+    def _on_leader(self, candidate: Candidate) -> Design | None:
+        """The candidate's edit on the leader, if another generation has improved on its parent."""
+        history, child = candidate.tester.history, candidate.design
+        if not (self.merges and child.parents and (leader := history.leader)):
+            return None
+        parent = history.by_label.get(child.parents[0])
+        if not parent or parent is leader or not _are_related(history, parent, leader):
+            return None
+        code = merge(parent.code, child.code, leader.code)
+        if not code or any(each.kind == "crash" for each in candidate.structure.findings(code)):
+            return None
+        fresh = child.model_dump(include={"label", "name", "thought", "generation", "change"})
+        return Design(**fresh, strategy=child.strategy, code=code, parents=[leader.label])
+
+    def _is_due(self, tester: Tester, patience: float = 1) -> bool:
+        """Whether enough trials have been spent since the last validation to justify another."""
+        history, trials = tester.history, len(tester.seen)
+        for number, progress in reversed(history.progress.items()):
+            design = history.by_label.get(str(number))
+            if progress.validated or (design and is_kept(design) and _was_validated(design)):
+                wanted = self.trials_per_validation * patience * len(tester.valid)
+                return trials >= wanted * tester.scoring.n_repeat
+            trials += len(progress.scores)
+        return True
+
+    def _sure(self, tester: Tester) -> float:
+        return min(self.sure, SURE_WITH_FEW_TASKS) if tester.has_few_tasks else self.sure
+
+
+def _was_validated(design: Design) -> bool:
+    return is_validated(design) and design.evaluation is not design.full_evaluation
+
+
+def _are_related(history: History, one: Design, other: Design) -> bool:
+    return history.lineage(one)[-1] is history.lineage(other)[-1]
+
+
+def _with_both_parents(design: Design, original: Design) -> Design:
+    """The design that the meta agent edited stays the first parent of a merged one."""
+    parents = list(dict.fromkeys([*original.parents, *design.parents]))
+    return design.model_copy(update={"parents": parents})
+
+
+def _gains(tester: Tester, child: Design, failures: Sequence[Trial]) -> list[float]:
+    scores = tester.scores(child)
+    tried = (trial for trial in failures if trial.task in scores)
+    return [fmean(scores[t.task].values()) - (fine_score(t) or 0) for t in tried]
+
+
+def _lead(tester: Tester, child: Design, failures: Sequence[Trial]) -> float:
+    return sum(_gains(tester, child, failures)) / len(failures)
+
+
+def _share_fixed(
+    tester: Tester, child: Design, fixed: Sequence[Trial], shown: Sequence[Trial]
+) -> float:
+    """The failures shown were drawn at random, so about this share of all failures is gone."""
+    return max(sum(_gains(tester, child, fixed)), 0) / sum(1 - (fine_score(t) or 0) for t in shown)
+
+
+def _saves(tester: Tester, child: Design, failures: Sequence[Trial]) -> bool:
+    ours = [tester.seen[key] for t in failures if (key := (child.scope, t.task, 0)) in tester.seen]
+    summarise = tester.scoring.summarise
+    return len(ours) == len(failures) and is_cheaper(summarise(ours), summarise(failures))

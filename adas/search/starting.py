@@ -1,0 +1,123 @@
+"""Scores the designs that a run starts from: starting designs, and the best imported ones."""
+
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from adas.errors import Unanswerable
+from adas.evaluation.evaluator import map_all
+from adas.evaluation.phrases import count
+from adas.events import Notice
+from adas.records.designs import Design
+from adas.records.tasks import Tasks
+from adas.search.recorder import Recorder
+from adas.search.testing import Scoring
+from adas.store.ranking import ranked
+from adas.store.run import Run
+from adas.store.seeds import load_design
+
+IMPORTED_SCORED = 3
+AT_ONCE = 16
+OtherTasks = Callable[[float], Tasks | None]  # given the score, 0 or 1, that all designs have
+
+
+class Start:
+    def __init__(
+        self,
+        run: Run,
+        scoring: Scoring,
+        recorder: Recorder,
+        seeds: Sequence[str],
+        defaults: Sequence[str],
+        *,
+        rescore: bool,
+        will_search: bool,
+        other_tasks: OtherTasks | None,
+    ):
+        self.run, self.scoring, self.recorder = run, scoring, recorder
+        self.other_tasks, self.emit = other_tasks, recorder.emit
+        self.unscored = [d for d in run.designs if not d.evaluation and not d.effect]
+        self.imported = self.unscored if rescore else []
+        if not run.designs:
+            seeds = seeds or defaults
+        elif run.only_imported and will_search and not rescore:
+            self.imported = _distinct([*ranked(run.designs), *self.unscored[::-1]])
+            seeds = seeds or defaults[:1]
+        labels = {design.label for design in run.designs}
+        names = [name for name in dict.fromkeys(seeds) if Path(name).stem not in labels]
+        self.seeds = _with_own_labels([load_design(name) for name in names])
+
+    @property
+    def is_due(self) -> bool:
+        return bool(self.seeds or self.imported)
+
+    def carry_out(self) -> None:
+        if left := len(self.unscored) - len(self.imported):
+            first = f" The top {len(self.imported)} are scored first." if self.imported else ""
+            message = (
+                f"{left + len(self.imported)} entries have imported scores or none, which are never "
+                f"ranked with ours.{first} --rescore scores them all."
+            )
+            self.emit(Notice(message, is_warning=True))
+        seeds = self._score_seeds() if self.seeds else []
+        imported = self._score(self.imported)
+        for design in imported:
+            self.recorder.annotate(design, "evaluation")
+        if seeds:
+            self.recorder.archive(*seeds)
+
+    def _score_seeds(self) -> list[Design]:
+        self.emit(Notice(f"Scoring {count(len(self.seeds), 'starting design')}."))
+        if self.run.designs:
+            return self._score(self.seeds)
+        scoring = self.scoring
+        while True:
+            valid = scoring.evaluator.answerable(self.seeds, scoring.tasks.valid)
+            scoring.tasks = scoring.tasks.model_copy(update={"valid": valid})
+            designs = self._score(self.seeds)
+            scores = {design.evaluation.score for design in designs if design.evaluation}
+            if scores not in ({0}, {1}):
+                return designs
+            score, wanted = (0, "easier") if scores == {0} else (1, "harder")
+            tied = f"Every starting design scores {score:.0%}, so these tasks can't tell designs apart."
+            if not (tasks := self.other_tasks and self.other_tasks(score)):
+                self.emit(Notice(f"{tied} Use {wanted} tasks or another --agent_model.", True))
+                return designs
+            self.emit(Notice(f"{tied} Moving to {wanted} tasks.", True))
+            scoring.tasks, self.other_tasks = tasks, None
+
+    def _score(self, designs: Sequence[Design]) -> list[Design]:
+        def score(design: Design) -> Design | Unanswerable:
+            try:
+                return self.scoring.validated(design)
+            except Unanswerable as error:
+                self.emit(Notice(f"{design.name} is left out. {error}", is_warning=True))
+                return error
+
+        pool = ThreadPoolExecutor(AT_ONCE)
+        try:
+            results = map_all(pool, score, designs)
+        finally:  # after Ctrl-C, nothing is waited for
+            pool.shutdown(wait=False, cancel_futures=True)
+        scored = [result for result in results if isinstance(result, Design)]
+        if not scored and not self.run.designs and results and isinstance(results[0], Exception):
+            raise results[0]
+        return scored
+
+
+def _distinct(designs: Sequence[Design]) -> list[Design]:
+    """The first few, one for each program."""
+    first: dict[str, Design] = {}
+    for design in designs:
+        first.setdefault(design.code, design)
+    return list(first.values())[:IMPORTED_SCORED]
+
+
+def _with_own_labels(designs: Sequence[Design]) -> list[Design]:
+    """Files in two folders may have one name."""
+    labelled: dict[str, Design] = {}
+    for design in designs:
+        twins = sum(other.name.partition(".")[0] == design.name for other in labelled.values())
+        name = f"{design.name}.{twins + 1}" if twins else design.name
+        labelled[name] = design.model_copy(update={"label": name, "name": name})
+    return list(labelled.values())

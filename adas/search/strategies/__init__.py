@@ -1,0 +1,1 @@
+"""The strategies, a file each. Each is given the run's changes."""

@@ -1,0 +1,117 @@
+"""Runs trials for the search, and remembers what each generation has seen of them."""
+
+import threading
+from collections.abc import Iterable, Sequence
+from contextlib import ExitStack, suppress
+from statistics import fmean
+
+from adas.errors import Unanswerable
+from adas.evaluation.evaluator import Evaluator, fitness
+from adas.records.designs import Design
+from adas.records.scores import Evaluation, Split, Trial
+from adas.records.tasks import Task, Tasks
+from adas.search.history import History, Scores
+from adas.search.leaks import leaks_answers
+
+FEW_TASKS = 20  # with fewer, validating a design costs little more than any other test of it
+Pairs = Sequence[tuple[Task, int]]  # each with a repeat number
+
+
+class Scoring:
+    """Trials and evaluations of designs on the run's tasks, for use from many threads."""
+
+    def __init__(self, evaluator: Evaluator, tasks: Tasks, n_repeat: int):
+        self.evaluator, self.tasks, self.n_repeat = evaluator, tasks, n_repeat
+        self._running: dict[tuple[str, str, int], threading.Lock] = {}
+
+    def run(self, design: Design, pairs: Pairs) -> list[Trial]:
+        """Generations that want the same trial of their parent share it."""
+        with ExitStack() as stack:
+            for key in sorted({(design.scope, task.id, repeat) for task, repeat in pairs}):
+                stack.enter_context(self._running.setdefault(key, threading.Lock()))
+            return self.evaluator.run(design, pairs)
+
+    def pairs(self, tasks: Sequence[Task], rounds: int = 1) -> Pairs:
+        return [(task, repeat) for task in tasks for repeat in range(self.n_repeat * rounds)]
+
+    def validated(self, design: Design) -> Design:
+        return self.scored(design, self.run(design, self.pairs(self.tasks.valid)))
+
+    def scored(self, design: Design, trials: Sequence[Trial], split: Split = "valid") -> Design:
+        """The design with an evaluation, which is partial unless it covers all of validation."""
+        valid, train = self.tasks.valid, self.tasks.train
+        marks = {
+            "partial": split != "valid" or len({trial.task for trial in trials}) < len(valid),
+            "rubric": self.evaluator.judge(design, trials, [*valid, *train]),
+            "leaks_answers": bool(design.number) and leaks_answers(design.code, valid, train),
+        }
+        evaluation = self.summarise(trials, split).model_copy(update=marks)
+        return design.model_copy(update={"evaluation": evaluation, "fitness": fitness(evaluation)})
+
+    def summarise(self, trials: Sequence[Trial], split: Split = "valid") -> Evaluation:
+        return self.evaluator.summarise(trials, split)
+
+
+class Tester:
+    """One generation's trials. It decides by these and its history, never by the whole journal."""
+
+    def __init__(self, scoring: Scoring, history: History):
+        self.scoring, self.history = scoring, history
+        self.valid, self.train = scoring.tasks.valid, scoring.tasks.train
+        self.tasks = {task.id: task for task in [*self.train, *self.valid]}
+        self.has_few_tasks = len(self.valid) < FEW_TASKS
+        self.seen: dict[tuple[str, str, int], Trial] = {}
+        self.calls = 0  # of the trials that it asked for first, as far as it knows
+
+    def run(self, design: Design, pairs: Pairs) -> list[Trial]:
+        known, trials = self.scores(design), self.scoring.run(design, pairs)
+        for trial in trials:
+            self.calls += trial.calls * (trial.repeat not in known.get(trial.task, {}))
+            self.seen[design.scope, trial.task, trial.repeat] = trial
+        return trials
+
+    def sample(self, design: Design, pairs: Pairs) -> list[Trial]:
+        """As `run`, but leaves out any task that the service refuses."""
+        with suppress(Unanswerable):
+            return self.run(design, pairs)
+        trials = []
+        for pair in pairs:
+            with suppress(Unanswerable):
+                trials += self.run(design, [pair])
+        return trials
+
+    def once_more(self, design: Design, tasks: Iterable[str]) -> list[Trial]:
+        known = self.scores(design)
+        pairs = [(self.tasks[task], max(known.get(task, [-1])) + 1) for task in tasks]
+        return self.sample(design, pairs)
+
+    def scores(self, design: Design) -> Scores:
+        known = self.history.scores(design)
+        for (scope, task, repeat), trial in self.seen.items():
+            if scope == design.scope and (score := fine_score(trial)) is not None:
+                known.setdefault(task, {})[repeat] = score
+        return {task: repeats for task, repeats in known.items() if task in self.tasks}
+
+    def validated(self, design: Design) -> Design:
+        return self.scoring.scored(design, self.run(design, self.scoring.pairs(self.valid)))
+
+    def scored_so_far(self, design: Design, finish: bool = True) -> Design:
+        """By its first trial of each task, on the set of tasks that it has met more of."""
+        valid, train = (
+            [self.seen[key] for task in tasks if (key := (design.scope, task.id, 0)) in self.seen]
+            for tasks in (self.valid, self.train)
+        )
+        if finish and len(valid) >= len(self.valid) - 2:  # so little is left
+            return self.validated(design)
+        if len(train) > len(valid) and not (valid and self.has_few_tasks):
+            return self.scoring.scored(design, train, "train")
+        return self.scoring.scored(design, valid)
+
+
+def fine_score(trial: Trial) -> float | None:
+    """The score, but moved by single cases even where the score itself is all or nothing."""
+    if trial.score is None:
+        return 0 if trial.fault else None
+    if trial.score == 1 or not trial.cases:
+        return trial.score
+    return (trial.score + fmean(trial.cases.values())) / 2
