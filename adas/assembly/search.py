@@ -87,7 +87,9 @@ def build_search(
 
 def build_strategy(settings: Settings) -> Strategy:
     if settings.strategy not in STRATEGIES:
-        raise InputError(f"--strategy is one of {', '.join(STRATEGIES)}, not {settings.strategy!r}.")
+        raise InputError(
+            f"--strategy is one of {', '.join(STRATEGIES)}, not {settings.strategy!r}."
+        )
     changes = [import_module(f"adas.search.changes.{name}").CHANGE for name in CHANGES]
     module = import_module(f"adas.search.strategies.{settings.strategy}")
     strategy: Strategy = module.strategy(changes)

@@ -89,5 +89,7 @@ def _entry(design: Design) -> dict[str, Any]:
         "outcome": outcome,
         "thought": design.thought,
         "code": design.code,
-        "prompt": lambda: max((str(text.value) for text in strings(design.code)), key=len, default=""),
+        "prompt": lambda: max(
+            (str(text.value) for text in strings(design.code)), key=len, default=""
+        ),
     }

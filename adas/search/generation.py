@@ -101,7 +101,9 @@ class Generation:
             count = min(strategy.failures_shown, 2 if tester.has_few_tasks else 10)
             evidence = gather(tester, designs[0], count, rng)
         situation = Situation(history, designs, evidence, rng)
-        options = [(c, found) for c in strategy.changes if (found := c.parents(situation)) is not None]
+        options = [
+            (c, found) for c in strategy.changes if (found := c.parents(situation)) is not None
+        ]
         tried = {attempt.change for attempt in self.lost}
         options = [option for option in options if option[0].name not in tried] or options
         odds = [strategy.odds(history, change) for change, _ in options]

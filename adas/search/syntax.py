@@ -63,7 +63,9 @@ def _without_docstrings(tree: ast.Module) -> ast.Module:
     """A class keeps its docstring, which reaches agents as a schema's description."""
     for node in ast.walk(tree):
         if isinstance(node, ast.Module | ast.FunctionDef | ast.For | ast.While | ast.If):
-            node.body = [s for s in node.body if not (isinstance(s, ast.Expr) and _is_text(s.value))]
+            node.body = [
+                s for s in node.body if not (isinstance(s, ast.Expr) and _is_text(s.value))
+            ]
     return tree
 
 

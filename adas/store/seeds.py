@@ -47,7 +47,10 @@ def _from_prompt(path: Path, text: str) -> Design:
     if not text.strip():
         raise InputError(f"{path} is empty. Write the prompt in it.")
     # Line breaks stay as they are, so that the meta agent can read and edit the prompt.
-    escaped = (ch if ch.isprintable() or ch == "\n" else repr(ch)[1:-1] for ch in text.replace("\\", "\\\\"))
+    escaped = (
+        ch if ch.isprintable() or ch == "\n" else repr(ch)[1:-1]
+        for ch in text.replace("\\", "\\\\")
+    )
     literal = re.sub(r'"(?=""|\Z|"\Z)', r'\\"', "".join(escaped))
     code = render("meta/prompt_design", literal=literal) + "\n"
     thought = "One call, with the user's own prompt."

@@ -11,7 +11,9 @@ def same_wiring(submission: Submission) -> str:
     if not (ours := without_wording(code)):
         return ""  # it goes back for repair, and then comes here again
     for original in (design.code for design in submission.shown):
-        if without_wording(original) == ours and _flow(structure, original) == _flow(structure, code):
+        if without_wording(original) == ours and _flow(structure, original) == _flow(
+            structure, code
+        ):
             return ""
     return "More than the wording has changed. In this search only the text of prompts may change."
 

@@ -13,7 +13,12 @@ MOST_ROUNDS = 14
 
 
 def fixes(
-    tester: Tester, ours: Design, theirs: Design, failures: Sequence[Trial], prior: float, sure: float
+    tester: Tester,
+    ours: Design,
+    theirs: Design,
+    failures: Sequence[Trial],
+    prior: float,
+    sure: float,
 ) -> list[Trial]:
     """Those of their failures that we fix, if we are `sure` that there is at least one.
 

@@ -45,7 +45,9 @@ class Targeted:
             candidate.design, candidate.fixed = race(tester, child), []
         elif not candidate.fixed:
             reason = f"Fixed none of the {count(len(failures), 'failure')} that it was written for."
-            candidate.design = with_effect(tester, tester.scored_so_far(child), parent, False, reason)
+            candidate.design = with_effect(
+                tester, tester.scored_so_far(child), parent, False, reason
+            )
 
     def settle(self, candidate: Candidate) -> None:
         tester, child = candidate.tester, candidate.design
@@ -57,7 +59,10 @@ class Targeted:
                 candidate.design = _with_both_parents(raced, child) if is_kept(raced) else child
         except Unanswerable as error:
             if candidate.fixed:
-                partial, parent = tester.scored_so_far(child, finish=False), candidate.plan.parents[0]
+                partial, parent = (
+                    tester.scored_so_far(child, finish=False),
+                    candidate.plan.parents[0],
+                )
                 candidate.design = with_effect(tester, partial, parent, False, str(error))
         leader = tester.history.leader
         # A design that is kept brings the next validation, so wait a little for one.
@@ -91,7 +96,9 @@ class Targeted:
                 return ending(False, "Fixed only the failures that it was shown, and no others.")
             if does_harm(tester, child, base):
                 return _with_both_parents(race(tester, child), original)
-        reason = f"Fixed {len(fixed)} of the {count(len(shown), 'failure')} that it was written for."
+        reason = (
+            f"Fixed {len(fixed)} of the {count(len(shown), 'failure')} that it was written for."
+        )
         could_win = base is history.leader or base.label not in history.estimates
         return ending(True, reason, tester.has_few_tasks or (could_win and self._is_due(tester)))
 

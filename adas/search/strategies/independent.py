@@ -8,4 +8,6 @@ from adas.search.strategy import Strategy
 
 
 def strategy(changes: Sequence[Change]) -> Strategy:
-    return Strategy(lambda history, rng: [d for d in history.designs if not d.number], [anew.CHANGE])
+    return Strategy(
+        lambda history, rng: [d for d in history.designs if not d.number], [anew.CHANGE]
+    )
