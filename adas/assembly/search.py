@@ -23,7 +23,7 @@ from adas.search.log import write_log
 from adas.search.loop import Search
 from adas.search.proposal import Proposal
 from adas.search.recorder import Recorder
-from adas.search.starting import OtherTasks, Start
+from adas.search.starting import Start
 from adas.search.strategy import Strategy
 from adas.search.structure import Structure
 from adas.search.testing import Scoring
@@ -38,7 +38,7 @@ CHANGES = ["repair", "rewrite", "prune", "rewire", "simplify", "cross", "combine
 LISTENERS: list[Listener] = [write_log]
 DESCRIPTION_CHARS = 6000
 SMALL_ROOM = 0.15  # a model on a laptop reads about a hundred tokens a second
-BLUEPRINT_TOOLS = ("calculator", "search_documents", "search_web")
+NOT_FOR_BLUEPRINTS = ("similar_examples", "read_files", "run_project", "run_tests")
 
 
 def build_search(
@@ -47,7 +47,6 @@ def build_search(
     evaluator: Evaluator,
     rescore: bool,
     listeners: Sequence[Listener],
-    other_tasks: OtherTasks | None = None,
     *,
     strategy: Strategy | None = None,
     structure: Structure | None = None,
@@ -61,7 +60,6 @@ def build_search(
         *(run, scoring, recorder, settings.seeds, harness.domain.starting_designs(tasks)),
         rescore=rescore,
         will_search=run.archive.last_generation < settings.n_generation,
-        other_tasks=other_tasks,
     )
     finalists = Finalists(run, scoring, recorder, chosen.finalists)
     ending = Ending(run, scoring, finalists, client.budget, recorder.emit)
@@ -123,7 +121,7 @@ def _meta_agent(evaluator: Evaluator, tasks: Tasks) -> MetaAgent:
         system = render("meta/system", api=api, judged=judged, has_training=trains, **told)
         return replace(agent, system=system)
     has_examples = "similar_examples" in harness.tools
-    tools = [name for name in harness.tools if name in (*BLUEPRINT_TOOLS, *harness.user_tools)]
+    tools = [name for name in harness.tools if name not in NOT_FOR_BLUEPRINTS]
     counts = EXAMPLE_COUNTS * has_examples
     return replace(
         agent,

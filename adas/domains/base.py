@@ -88,6 +88,10 @@ class Domain:
     def prepare(self, tasks: Tasks) -> None:
         """Called with a run's tasks, new or recorded, before any design runs."""
 
+    def other_tasks(self, tasks: Tasks, harder: bool) -> Tasks | None:
+        """Harder or easier tasks, for a new run whose starting designs all score 100% or 0%."""
+        return None
+
     # What agents and the meta agent are told
 
     @property

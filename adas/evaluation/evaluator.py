@@ -1,4 +1,4 @@
-"""A design on many tasks: trials side by side, stopped early if it can't lead, then summed up."""
+"""A design on many tasks: trials side by side, and then summed up."""
 
 import itertools
 import logging
@@ -13,7 +13,6 @@ from typing import Any, TypeVar
 from adas.errors import Unanswerable
 from adas.evaluation.harness import Harness
 from adas.evaluation.judge import judge
-from adas.evaluation.racing import can_still_lead, stages
 from adas.evaluation.statistics import interval, paper_fitness
 from adas.evaluation.trials import Trials
 from adas.models.client import Client
@@ -116,28 +115,11 @@ class Evaluator:
         return map_all(self.pool, work, items)
 
     def evaluate(
-        self,
-        design: Design,
-        tasks: Sequence[Task],
-        split: Split,
-        *,
-        judged: bool = False,
-        leader: Evaluation | None = None,
+        self, design: Design, tasks: Sequence[Task], split: Split, *, judged: bool = False
     ) -> Evaluation:
-        """With a `leader` to race against, the result may be partial."""
-        trials: list[Trial] = []
-        done = 0
-        for size in stages(len(tasks)) if leader else [len(tasks)]:
-            repeats = range(self.settings.n_repeat)
-            pairs = [(task, repeat) for task in tasks[done:size] for repeat in repeats]
-            trials += self.run(design, pairs)
-            evaluation, done = self.summarise(trials, split), size
-            scores = scores_of(evaluation)
-            racing = leader and done < len(tasks) and len(scores) == done
-            if leader and racing and not can_still_lead(scores, scores_of(leader)):
-                break
+        trials = self.run(design, itertools.product(tasks, range(self.n_repeat)))
         rubric = self.judge(design, trials, tasks) if judged else None
-        return evaluation.model_copy(update={"partial": done < len(tasks), "rubric": rubric})
+        return self.summarise(trials, split).model_copy(update={"rubric": rubric})
 
     def run(self, design: Design, pairs: Iterable[tuple[Task, int]]) -> list[Trial]:
         """A trial for each task and repeat number, side by side. Recorded ones cost nothing."""

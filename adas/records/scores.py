@@ -82,12 +82,12 @@ class Evaluation(Record):
 
     @property
     def rank(self) -> tuple[float, ...]:
-        """Sorts better designs last: by tests, then by the rubric, then by lower cost."""
+        """Sorts better designs last: by tests, and then by the rubric."""
         trusted = not (self.partial or self.leaks_answers)
         # Without tests, a design that built something still beats one that didn't.
         failures = self.faults + self.cut_off + self.without_files
         result = -failures if self.score is None else round(self.score, 9)
-        return trusted, result, self.rubric.total if self.rubric else 0, -self.expense
+        return trusted, result, self.rubric.total if self.rubric else 0
 
 
 def expenses(evaluations: Sequence[Evaluation]) -> tuple[list[float], bool]:

@@ -40,7 +40,8 @@ class Ending:
         self.budget.set_aside, tasks = 0, self.scoring.tasks.test
         if verdict_is_due(self.run, tasks):
             self.emit(Notice(f"Testing the winner on {count(len(tasks), 'held-out task')}."))
-            self.emit(VerdictGiven(deliver_verdict(self.run, self.scoring.evaluator, tasks)))
+            if verdict := deliver_verdict(self.run, self.scoring.evaluator, tasks):
+                self.emit(VerdictGiven(verdict))
 
     def _for_the_verdict(self) -> float:
         trials = len(self.scoring.pairs(self.scoring.tasks.test))

@@ -47,7 +47,11 @@ def leaks_answers(code: str, tasks: Sequence[Task], train: Sequence[Task] = ()) 
                 quotes = [key for key in [*keys, question * is_example] if _is_long(key)]
                 if any(all(quote not in _plain(t.inputs) for t in train) for quote in quotes):
                     return True
-            elif any(map(_is_long, keys)) or is_example or (answer not in question and _is_unmistakable(answer)):  # a look-up table, or a worked example
+            elif (
+                any(map(_is_long, keys))
+                or is_example
+                or (answer not in question and _is_unmistakable(answer))
+            ):  # a look-up table, or a worked example
                 return True
             elif keys or (answer not in question and _is_odd_number(answer, 3)):
                 suspicious.add((question, answer))

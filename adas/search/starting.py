@@ -1,15 +1,15 @@
 """Scores the designs that a run starts from: starting designs, and the best imported ones."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from adas.errors import Unanswerable
 from adas.evaluation.evaluator import map_all
 from adas.evaluation.phrases import count
+from adas.evaluation.verdict import warn_if_unaffordable
 from adas.events import Notice
 from adas.records.designs import Design
-from adas.records.tasks import Tasks
 from adas.search.recorder import Recorder
 from adas.search.testing import Scoring
 from adas.store.ranking import ranked
@@ -18,7 +18,6 @@ from adas.store.seeds import load_design
 
 IMPORTED_SCORED = 3
 AT_ONCE = 16
-OtherTasks = Callable[[float], Tasks | None]  # given the score, 0 or 1, that all designs have
 
 
 class Start:
@@ -32,10 +31,9 @@ class Start:
         *,
         rescore: bool,
         will_search: bool,
-        other_tasks: OtherTasks | None,
     ):
         self.run, self.scoring, self.recorder = run, scoring, recorder
-        self.other_tasks, self.emit = other_tasks, recorder.emit
+        self.emit = recorder.emit
         self.unscored = [d for d in run.designs if not d.evaluation and not d.effect]
         self.imported = self.unscored if rescore else []
         if not run.designs:
@@ -65,26 +63,31 @@ class Start:
             self.recorder.annotate(design, "evaluation")
         if seeds:
             self.recorder.archive(*seeds)
+        if self.run.designs:
+            warn_if_unaffordable(self.run, self.scoring.evaluator, self.scoring.tasks.test)
 
     def _score_seeds(self) -> list[Design]:
         self.emit(Notice(f"Scoring {count(len(self.seeds), 'starting design')}."))
         if self.run.designs:
             return self._score(self.seeds)
+        designs = self._score_on_answerable_tasks()
+        if (score := _common_extreme(designs)) is None:
+            return designs
+        evaluator, wanted = self.scoring.evaluator, "harder" if score else "easier"
+        tied = f"Every starting design scores {score:.0%}, so these tasks can't tell designs apart."
+        if not (tasks := evaluator.domain.other_tasks(self.scoring.tasks, harder=bool(score))):
+            self.emit(Notice(f"{tied} Use {wanted} tasks or another --agent_model.", True))
+            return designs
+        self.emit(Notice(f"{tied} Moving to {wanted} tasks.", True))
+        self.scoring.tasks = self.run.journal.add(tasks)
+        evaluator.prepare(tasks)
+        return self._score_on_answerable_tasks()
+
+    def _score_on_answerable_tasks(self) -> list[Design]:
         scoring = self.scoring
-        while True:
-            valid = scoring.evaluator.answerable(self.seeds, scoring.tasks.valid)
-            scoring.tasks = scoring.tasks.model_copy(update={"valid": valid})
-            designs = self._score(self.seeds)
-            scores = {design.evaluation.score for design in designs if design.evaluation}
-            if scores not in ({0}, {1}):
-                return designs
-            score, wanted = (0, "easier") if scores == {0} else (1, "harder")
-            tied = f"Every starting design scores {score:.0%}, so these tasks can't tell designs apart."
-            if not (tasks := self.other_tasks and self.other_tasks(score)):
-                self.emit(Notice(f"{tied} Use {wanted} tasks or another --agent_model.", True))
-                return designs
-            self.emit(Notice(f"{tied} Moving to {wanted} tasks.", True))
-            scoring.tasks, self.other_tasks = tasks, None
+        valid = scoring.evaluator.answerable(self.seeds, scoring.tasks.valid)
+        scoring.tasks = scoring.tasks.model_copy(update={"valid": valid})
+        return self._score(self.seeds)
 
     def _score(self, designs: Sequence[Design]) -> list[Design]:
         def score(design: Design) -> Design | Unanswerable:
@@ -103,6 +106,12 @@ class Start:
         if not scored and not self.run.designs and results and isinstance(results[0], Exception):
             raise results[0]
         return scored
+
+
+def _common_extreme(designs: Sequence[Design]) -> float | None:
+    """0 or 1, if every design has that score."""
+    scores = {design.evaluation.score for design in designs if design.evaluation}
+    return scores.pop() if scores in ({0}, {1}) else None
 
 
 def _distinct(designs: Sequence[Design]) -> list[Design]:

@@ -5,14 +5,16 @@ from math import sqrt
 from statistics import fmean
 
 from adas.records.designs import Design
-from adas.records.scores import RUBRIC_TOTAL, Evaluation
+from adas.records.scores import RUBRIC_TOTAL, Evaluation, expenses
 
 MEASURABLE = 1.645  # standard errors: a one-sided test at 5%
 
 
 def ranked(designs: Sequence[Design]) -> list[Design]:
     """Best first, earliest first among equals. Imported scores count only if none are ours."""
-    ours = [(design.evaluation.rank, design) for design in designs if design.evaluation]
+    scored = [(design, design.evaluation) for design in designs if design.evaluation]
+    prices = costs([evaluation for _, evaluation in scored])
+    ours = [((*e.rank, -price), d) for (d, e), price in zip(scored, prices, strict=True)]
     imported = [((d.imported.score,), d) for d in designs if d.imported]
     pairs = sorted(ours or imported, key=lambda pair: pair[0], reverse=True)
     return [design for _, design in pairs]
@@ -71,7 +73,5 @@ def _comparable(designs: Sequence[Design]) -> list[tuple[Design, Evaluation]]:
 
 
 def costs(evaluations: Sequence[Evaluation]) -> list[float]:
-    """Dollars if all have a price and not all are free, and otherwise tokens."""
-    dollars = [each.cost_usd for each in evaluations if each.cost_usd is not None]
-    priced = len(dollars) == len(evaluations) and any(dollars)
-    return dollars if priced else [each.tokens for each in evaluations]
+    """All in dollars, or all in tokens."""
+    return expenses(evaluations)[0]
