@@ -49,7 +49,7 @@ class Search:
             self.recorder.emit(events.SearchEnded(how, self.archive.last_generation))
 
     def _evolve(self, parts: Parts) -> None:
-        """Generation n starts when n - P is archived and sees nothing later, whatever the timing."""
+        """Generation n starts when n - P is archived and sees nothing later, so never races."""
         pool = ThreadPoolExecutor(parts.parallel)
         running: deque[Future[Candidate]] = deque()
         try:

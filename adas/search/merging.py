@@ -3,8 +3,6 @@
 import re
 from difflib import SequenceMatcher
 from itertools import pairwise
-from os.path import commonprefix
-from typing import Any
 
 from adas.records.designs import MAX_CODE_CHARS
 from adas.search.syntax import normalised
@@ -42,5 +40,7 @@ def _hunks(old: list[str], code: str) -> list[Hunk]:
     return [(head + a, head + b, tuple(new[c:d])) for tag, a, b, c, d in steps if tag != "equal"]
 
 
-def _shared(*lists: Any) -> int:
-    return len(commonprefix(lists))
+def _shared(ours: list[str], theirs: list[str]) -> int:
+    """How many tokens they start with in common."""
+    differences = (n for n, (a, b) in enumerate(zip(ours, theirs, strict=False)) if a != b)
+    return next(differences, min(len(ours), len(theirs)))

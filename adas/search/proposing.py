@@ -43,10 +43,7 @@ class Proposing:
 
     def design(self, number: int, paid_for: Design | None, debug_max: int) -> Design:
         try:
-            if paid_for:
-                design = self._take_up(paid_for)
-            else:
-                design = self._accepted(number, self._draft())
+            design = self._take_up(paid_for) if paid_for else self._accepted(number, self._draft())
             repairs = 0
             while fault := self._fault(design):
                 if (repairs := repairs + 1) > debug_max or self.plan.change.write:

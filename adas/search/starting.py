@@ -53,8 +53,8 @@ class Start:
         if left := len(self.unscored) - len(self.imported):
             first = f" The top {len(self.imported)} are scored first." if self.imported else ""
             message = (
-                f"{left + len(self.imported)} entries have imported scores or none, which are never "
-                f"ranked with ours.{first} --rescore scores them all."
+                f"{left + len(self.imported)} entries have imported scores or none, which are "
+                f"never ranked with ours.{first} --rescore scores them all."
             )
             self.emit(Notice(message, is_warning=True))
         seeds = self._score_seeds() if self.seeds else []
