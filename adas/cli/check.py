@@ -8,7 +8,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     flags.add_design(parser)
     flags.add_json(parser)
     flags.add_archive(parser)
-    flags.add_settings(parser, ["domain", "documents", "timeout", "max_calls", "sandbox"])
+    flags.add_settings(parser, ["domain", "documents", "tools", "timeout", "max_calls", "sandbox"])
 
 
 def run(design: str, as_json: bool, archive: str | None, **given: Any) -> int:

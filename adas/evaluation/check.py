@@ -1,7 +1,6 @@
 """Finds designs that are valid Python and wrong in behaviour, without calling a model."""
 
 import ast
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal
 
@@ -9,18 +8,10 @@ from adas.evaluation.harness import Harness
 from adas.evaluation.standins import DryRun, dry_runs
 from adas.records.base import Record
 from adas.records.outcomes import Outcome, Step
+from adas.runtime.watch import FILLED, MARK
 
 Kind = Literal["crash", "endless", "empty", "unread", "ignores_task", "second_hand"]
 TASK_STEP = 0
-ENDLESS = re.compile(r"CallLimit|EndlessLoop|RecursionError|Stopped: the design (ran|comput)")
-# Faults that no reply could have avoided. Any other may be the stand-ins' doing.
-CERTAIN = re.compile(
-    r"(Name|Import|ModuleNotFound)Error|SystemExit|Pydantic"
-    r"|TypeError: .*(positional argument|keyword argument|multiple values|output_fields)"
-    r"|ValueError: temperature"
-    r"|(Type|Attribute)Error: .*\b(Info|LLMAgentBase|AgentSystem)\b"
-    r"|AttributeError: 'list' object has no attribute 'content'"
-)
 
 
 class Finding(Record):
@@ -32,7 +23,8 @@ class Finding(Record):
 def check(harness: Harness, code: str) -> list[Finding]:
     """Run the design with its choices going each way, and report what is wrong, in line order."""
     runs = dry_runs(harness, code)
-    findings = [finding for run in runs for finding in (*_faults(run, code), *_empties(run))]
+    findings = [finding for run in runs for finding in _faults(run)]
+    findings += _empties(runs)
     if finished := [run.outcome.steps for run in runs if not run.outcome.fault]:
         tree = ast.parse(code)
         findings += _unread([run.outcome for run in runs], tree)
@@ -56,53 +48,61 @@ def never_saw_task(steps: Sequence[Step]) -> bool:
     return any(step.kind == "answer" and step.id not in informed for step in steps)
 
 
-def _faults(run: DryRun, code: str) -> Iterator[Finding]:
-    fault, steps = str(run.outcome.fault or ""), run.outcome.steps
-    for step in steps:
+def _faults(run: DryRun) -> Iterator[Finding]:
+    """A fault that is not certain may be the stand-ins' doing."""
+    for step in run.outcome.steps:
         if step.id in run.misuses:
             yield Finding(kind="crash", line=_line(step), message=run.misuses[step.id])
-    reason = fault.partition("\n  line ")[0]
-    line = int([0, *re.findall(r"(?m)^  line (\d+):", fault)][-1])
-    if ENDLESS.match(fault):
-        yield Finding(kind="endless", line=line, message=f"This may never end. {reason}")
-    elif fault and _is_certain(fault, line, steps, code):
-        yield Finding(kind="crash", line=line, message=reason)
+    if fault := run.outcome.fault:
+        reason = fault.message.partition("\n  line ")[0]
+        if fault.kind == "limit":
+            yield Finding(kind="endless", line=fault.line, message=f"This may never end. {reason}")
+        elif fault.certain:
+            yield Finding(kind="crash", line=fault.line, message=reason)
 
 
-def _is_certain(fault: str, line: int, steps: Sequence[Step], code: str) -> bool:
-    """Whether real replies would end in this fault too."""
-    if not steps and re.match(r"(Syntax|Indentation|Tab)Error", fault):
-        return True
-    if ".content" not in code and not any(step.after for step in steps):
-        return True  # it never looked at a stand-in
-    # As in `thinking, answer = agent(...)`, where the agent has three fields.
-    at_call = bool(steps) and steps[-1].kind == "call" and _line(steps[-1]) == line
-    miscounts = at_call and "values to unpack" in fault and ".content" not in fault
-    return miscounts or bool(CERTAIN.match(fault))
-
-
-def _empties(run: DryRun) -> Iterator[Finding]:
-    inputs = {(_line(step), name) for step in run.outcome.steps for name in step.empty}
-    for line, name in sorted(run.empties | inputs):
-        message = f"`{name}` is empty or None when it goes into a prompt."
-        yield Finding(kind="empty", line=line, message=message)
+def _empties(runs: Sequence[DryRun]) -> Iterator[Finding]:
+    """A value that a later prompt shows filled, such as a file store, is rightly empty first."""
+    empty: set[tuple[int, str]] = set()
+    filled: set[str] = set()
+    for run in runs:
+        blank: set[str] = set()  # the names of inputs
+        for step in (step for step in run.outcome.steps if step.id in run.requests):
+            text = f"{run.requests[step.id].system}\n{run.requests[step.id].prompt}"
+            empty |= {(int(line), name) for line, name in MARK.findall(text)}
+            empty |= {(_line(step), name) for name in step.empty}
+            filled |= {
+                *FILLED.findall(text),
+                *(n for n in blank - {*step.empty} if f"\n# {n}" in text),
+            }
+            blank.update(step.empty)
+    for line, name in sorted(empty):
+        if name not in filled:
+            message = f"`{name}` is empty or None when it goes into a prompt."
+            yield Finding(kind="empty", line=line, message=message)
 
 
 def _unread(outcomes: Sequence[Outcome], tree: ast.Module) -> Iterator[Finding]:
-    """Lines none of whose calls is read in any run: a loop may well drop its last critique."""
-    calls: dict[int, Step] = {}
-    read_lines = set()
+    """Places none of whose calls is read in any run: a loop may well drop its last critique.
+
+    A place is a whole call stack, so that two calls through one helper function are told apart.
+    """
+    unread: dict[tuple[int, ...], Step] = {}
+    read: set[tuple[int, ...]] = set()
     for outcome in outcomes:
-        read = {number for step in outcome.steps for number in step.sources + step.after}
+        sources = {number for step in outcome.steps for number in step.sources + step.after}
         for step in outcome.steps:
-            if step.kind == "call" and step.id in read:
-                read_lines.add(_line(step))
+            if step.kind == "call" and step.id in sources:
+                read.add(tuple(step.lines))
             elif step.kind == "call" and not outcome.fault:
-                calls[_line(step)] = step
+                unread[tuple(step.lines)] = step
     reached = {line for outcome in outcomes for step in outcome.steps for line in step.lines}
-    for line in calls.keys() - read_lines - _kept_for_a_branch(tree, reached):
-        message = f"Nothing reads the reply of {calls[line].name}, so the call is wasted."
-        yield Finding(kind="unread", line=line, message=message)
+    kept, shared = _kept_for_a_branch(tree, reached), {line for place in read for line in place}
+    for place, step in unread.items():
+        own = [line for line in place if line not in shared]
+        if own and kept.isdisjoint(own):
+            message = f"Nothing reads the reply of {step.name}, so the call is wasted."
+            yield Finding(kind="unread", line=own[-1], message=message)
 
 
 def _kept_for_a_branch(tree: ast.Module, reached: set[int]) -> set[int]:

@@ -3,61 +3,145 @@
 import inspect
 from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
-from dataclasses import dataclass, field
+from dataclasses import replace
 from typing import Any
 
 from adas.domains import Domain
+from adas.evaluation.jobs import Terms, uses_workspace, with_starting_files, write_job
 from adas.records.outcomes import Outcome
 from adas.records.tasks import Task
+from adas.runtime.agent import LLMAgentBase
+from adas.runtime.flow import Info
+from adas.sandbox.messages import Job, Use
 from adas.sandbox.pool import Sandbox
-from adas.sandbox.relay import Asker, Job, ToolCaller, Use, relay_design
+from adas.sandbox.relay import Answerer, Asker, ToolCaller, relay_design
+from adas.sandbox.workspaces.starts import start_folder
+from adas.sandbox.workspaces.trial import OPERATIONS, Workspaces
 from adas.settings import Settings
 from adas.templates import render
-from adas.tools.calling import call_tool, describe
+from adas.tools.tool import Tool
+from adas.tools.toolbox import Toolbox
+from adas.tools.training import Training
+
+WORKSPACE_TOOLS = {f"workspace.{name}": Tool(function) for name, function in OPERATIONS.items()}
 
 
-@dataclass
 class Harness:
-    settings: Settings
-    domain: Domain
-    sandbox: Sandbox
-    tools: dict[str, Callable[..., Any]]
-    calls: Executor
-    train: Sequence[Task] = ()
-    dry_runs: dict[str, Any] = field(default_factory=dict)
+    def __init__(
+        self, terms: Terms, domain: Domain, sandbox: Sandbox, tools: Sequence[Tool], calls: Executor
+    ):
+        self.terms, self.domain, self.sandbox, self.calls = terms, domain, sandbox, calls
+        self.tools = {tool.name: tool for tool in tools}
+        self.unlisted: dict[str, Tool] = {}  # they work, but have nothing to give in this run
+        self.dry_runs: dict[str, Any] = {}  # by code
+        self.train = ()
 
-    def describe_api(self, tasks: Sequence[Task], models: Sequence[Any] = ()) -> str:
-        return "\n\n".join(describe(tool) for tool in self.tools.values())
+    @property
+    def settings(self) -> Settings:
+        """Goes once its last users are handed their own."""
+        return self.domain.settings
 
-    def job(self, code: str, task: str, seed: int = 0, watch: bool = False) -> Job:
-        domain, settings = self.domain, self.settings
-        helpers = domain.helpers and inspect.getmodule(domain.helpers)
-        return Job(
-            code=code,
-            task=task,
-            seed=seed,
-            timeout=settings.timeout,
-            max_calls=settings.max_calls,
-            tools={name: describe(tool) for name, tool in self.tools.items()},
-            helpers=inspect.getsource(helpers) if helpers else "",
-            fields=domain.fields,
-            system=render("agent", instructions=domain.instructions, language=settings.language),
-            correction=render("correction"),
-            watch=watch,
-        )
+    @property
+    def train(self) -> Sequence[Task]:
+        """The tasks that `self.similar_examples` draws on. Set it once the domain is prepared."""
+        return self._train
+
+    @train.setter
+    def train(self, tasks: Sequence[Task]) -> None:
+        self._train, examples = tasks, self.domain.examples(tasks)
+        tool = Tool(Training(examples).similar_examples)
+        self.unlisted = {} if examples else {tool.name: tool}
+        if examples:
+            self.tools[tool.name] = tool
+        self.dry_runs.clear()
+
+    def add_tool(self, function: Callable[..., Any]) -> None:
+        self.tools[function.__name__] = Tool(function)
+        self.dry_runs.clear()
+
+    def tool(self, name: str) -> Tool | None:
+        return self.tools.get(name) or self.unlisted.get(name) or WORKSPACE_TOOLS.get(name)
+
+    def job(self, code: str, task: str, seed: int = 0, installed: str = "") -> Job:
+        self.tools = {n: t if isinstance(t, Tool) else Tool(t) for n, t in self.tools.items()}
+        parts = (self.terms, self.domain, self.tools, self.unlisted, installed)
+        return write_job(code, task, seed, *parts)
+
+    def installed(self, code: str, packages: Sequence[str] = ()) -> str:
+        """What a design's agents are told that programs can use, if they may write any."""
+        matters = self.domain.builds_projects or "tools" in code
+        return self.sandbox.installed(packages) if matters else ""
+
+    def open_workspaces(self, task: Task) -> Workspaces:
+        return Workspaces(lambda: start_folder(task), lambda: self.sandbox.shell(task.requirements))
 
     def run(
         self,
         code: str,
-        task: str,
+        task: Task | str,
         ask: Asker,
         use: ToolCaller | None = None,
         *,
         seed: int = 0,
-        watch: bool = False,
     ) -> Outcome:
-        job = self.job(code, task, seed, watch)
-        return relay_design(self.sandbox, job, ask, use or self.use_tool, self.calls)
+        """Run a design and keep no record. `use` answers in place of the real tools."""
+        task = Task(inputs=task) if isinstance(task, str) else task
+        with self.open_workspaces(task) as workspaces:
 
-    def use_tool(self, request: Use) -> Any:
-        return call_tool(self.tools, request.tool, request.args, request.keywords)
+            def use_tool(request: Use) -> Any:
+                return self.toolbox(task, workspaces).use(**request.arguments)[0]
+
+            return self.run_in(workspaces, code, task, Answerer(ask, use or use_tool), seed)
+
+    def run_in(
+        self, workspaces: Workspaces, code: str, task: Task, answerer: Answerer, seed: int
+    ) -> Outcome:
+        text = task.inputs
+        if _has_start(task) and not uses_workspace(code):
+            text = with_starting_files(text, workspaces, self.terms.starting_chars)
+        installed = self.installed(code, task.requirements)
+        answerer = replace(answerer, changes=workspaces.changes, unreadable=self.domain.unreadable)
+        return relay_design(
+            self.sandbox, self.job(code, text, seed, installed), answerer, self.calls
+        )
+
+    def toolbox(self, task: Task, workspaces: Workspaces) -> Toolbox:
+        tools, run = self.unlisted | self.tools, self.sandbox.run
+        return Toolbox(tools, task.inputs, run, workspaces, _has_start(task), task.requirements)
+
+    def describe_api(self, tasks: Sequence[Task], models: Sequence[Any] = ()) -> str:
+        """For the meta agent, from the code itself so that it can't drift."""
+        members = {"Info": Info, "LLMAgentBase": LLMAgentBase, "agent.query": LLMAgentBase.query}
+        helpers = vars(self.domain.helpers) if self.domain.helpers else {}
+        with_files = sum(map(_has_start, tasks))
+        operations = WORKSPACE_TOOLS if with_files or self.domain.builds_projects else {}
+        needs = [set(task.requirements) for task in tasks] or [set()]
+        installed = self.sandbox.installed(sorted(set.intersection(*needs)))
+        if more := sorted(set.union(*needs) - set.intersection(*needs)):
+            installed += f" Some tasks also have {', '.join(more[:40])}."
+        return render(
+            "agent/api",
+            members=[_document(name, member) for name, member in members.items()],
+            models=models,
+            tools=[tool.description for tool in self.tools.values()],
+            helpers=[_document(name, member) for name, member in helpers.items() if name[0] != "_"],
+            operations=[tool.description for tool in operations.values()],
+            tasks=len(tasks),
+            with_files=with_files,
+            shown_chars=self.terms.starting_chars,
+            installed=installed,
+            max_calls=self.terms.max_calls,
+            timeout=self.terms.timeout,
+        )
+
+
+def _has_start(task: Task) -> bool:
+    return bool(task.start or task.repo)
+
+
+def _document(name: str, member: Any) -> str:
+    if callable(member):
+        parameters = inspect.signature(member).parameters.values()
+        bare = (each.replace(annotation=each.empty) for each in parameters if each.name != "self")
+        name += str(inspect.Signature(list(bare)))
+    return f"`{name}`\n{inspect.getdoc(member)}"

@@ -1,58 +1,129 @@
 """Runs a design on a task, with each model call and tool call kept in the journal."""
 
 import logging
+import threading
 import time
-from functools import partial
+from collections import Counter
+from contextlib import nullcontext
 from typing import Any
 
-from adas.evaluation.harness import Harness
+from adas.errors import PromptTooLong
+from adas.evaluation.harness import WORKSPACE_TOOLS, Harness
 from adas.evaluation.phrases import money
 from adas.models.client import Client, Request
 from adas.records.base import digest
 from adas.records.calls import Call
 from adas.records.outcomes import Outcome, ToolCall
 from adas.records.tasks import Task
-from adas.sandbox.relay import Ask, Use
+from adas.runtime.conversation import Reply
+from adas.sandbox.messages import Ask, Use
+from adas.sandbox.relay import Answerer
+from adas.sandbox.workspaces.trial import Workspaces
+from adas.tools.toolbox import FORK, Toolbox
 
 log = logging.getLogger("adas")
 
 
 class DesignRunner:
     def __init__(self, harness: Harness, client: Client):
-        self.harness, self.client, self.journal = harness, client, client.journal
+        self.harness, self.client = harness, client
 
-    def run(self, code: str, task: Task, scope: str, seed: int) -> tuple[Outcome, list[Call]]:
-        """The outcome, and the replies that the design accepted, in the order of its steps."""
+    def run(
+        self, code: str, task: Task, scope: str, seed: int, workspaces: Workspaces | None = None
+    ) -> tuple[Outcome, list[Call]]:
+        """The outcome, and the replies that the design accepted, in the order of its steps.
+
+        A caller that gives its own `workspaces` still has their files afterwards.
+        """
         self.client.raise_if_halted()
-        accepted: dict[int, Call] = {}
+        harness = self.harness
+        with nullcontext(workspaces) if workspaces else harness.open_workspaces(task) as opened:
+            trial = _Journalled(harness, self.client, harness.toolbox(task, opened), scope)
+            answerer = Answerer(trial.ask, trial.use, begin=trial.begin)
+            outcome = harness.run_in(opened, code, task, answerer, seed)
+        return outcome, [trial.accepted[turn] for turn in sorted(trial.accepted)]
 
-        def ask(ask: Ask) -> tuple[str, bool]:
-            details = (ask.step, ask.attempt, ask.messages, ask.shape, ask.temperature)
-            call = accepted[ask.step] = self.client.complete(Request("agent", scope, *details))
+
+class _Journalled:
+    """Answers one trial's requests from the journal, or else does the work and records it."""
+
+    def __init__(self, harness: Harness, client: Client, toolbox: Toolbox, scope: str):
+        self.harness, self.client, self.toolbox, self.scope = harness, client, toolbox, scope
+        self.journal = client.journal
+        self.accepted: dict[tuple[int, int], Call] = {}  # by step and turn
+        self._seen: Counter[tuple[str, str]] = Counter()
+        self._histories: dict[int, list[str]] = {}  # a digest of its changes, for each workspace
+        self._lock = threading.Lock()
+
+    def begin(self) -> None:
+        self._seen.clear()
+        self._histories.clear()
+        self.accepted.clear()
+
+    def ask(self, ask: Ask) -> Reply:
+        messages = [dict(message) for message in ask.messages]
+        place = self._unique(ask.place, digest(ask.attempt, messages, ask.shape, ask.temperature))
+        request = Request(
+            "agent",
+            self.scope,
+            ask.step,
+            ask.attempt,
+            messages,
+            ask.shape,
+            ask.temperature,
+            model=ask.model,
+            tools=[tool.schema for tool in map(self.harness.tool, ask.tools) if tool],
+            must_answer=ask.must_answer and bool(ask.tools),
+            slot=place,
+        )
+        call = self.accepted[ask.step, ask.turn] = self.client.complete(request)
+        if log.isEnabledFor(logging.DEBUG):
             spent = money(self.journal.total.cost_usd)
             log.debug("%.60s: %.100s (spent: %s)", ask.agent, " ".join(call.text.split()), spent)
-            return call.text, call.cut_off
+        if ask.tools and call.cut_off and call.fills_context:  # a loop can shorten its prompt
+            raise PromptTooLong("The prompt left the model too little of its context to reply in.")
+        return Reply(call.text, call.cut_off, [dict(each) for each in call.tool_calls])
 
-        outcome = self.harness.run(code, task.inputs, ask, partial(self._use, scope), seed=seed)
-        return outcome, [accepted[step] for step in sorted(accepted)]
+    def use(self, use: Use) -> Any:
+        if use.tool == FORK:  # it costs nothing, and a replay needs it done too
+            self._histories[use.step] = self._histories.get(use.workspace, [])
+            return self.toolbox.use(**use.arguments)[0]
+        # A trial that is run again may go another way, and then the same command sees other files.
+        tool = self.harness.tool(use.tool)
+        sees_files = use.tool in WORKSPACE_TOOLS or (tool and tool.takes_context)
+        history = self._histories.get(use.workspace, []) if sees_files else []
+        content = digest(use.tool, use.args, use.keywords, *history)
+        key = f"{self._unique(use.place, content)}.{content}"
+        if call := self.journal.get(ToolCall, self.scope, key):
+            self.toolbox.workspaces.replay(use.workspace, call.changes)
+        else:
+            call = self.journal.add(self._perform(use, key))
+        if call.changes:
+            self._histories[use.workspace] = [digest(history, call.changes)]
+        return call.result
 
-    def _use(self, scope: str, use: Use) -> Any:
-        key = f"{use.step}.{digest(use.tool, use.args, use.keywords)}"
+    def _perform(self, use: Use, key: str) -> ToolCall:
+        self.client.raise_if_halted()
+        self.journal.require_writable()
+        started = time.time()
+        result, changes = self.toolbox.use(**use.arguments)
+        log.debug("%s(%.60s): %.100r", use.tool, [*use.args, *use.keywords.values()], result)
+        return ToolCall(
+            scope=self.scope,
+            key=key,
+            step=use.step,
+            tool=use.tool,
+            arguments={str(index): value for index, value in enumerate(use.args)} | use.keywords,
+            result=result,
+            workspace=use.workspace,
+            changes=changes,
+            started=started,
+            seconds=time.time() - started,
+        )
 
-        def call() -> ToolCall:
-            started = time.time()
-            result = self.harness.use_tool(use)
-            log.debug("%s(%.60s): %.100r", use.tool, [*use.args, *use.keywords.values()], result)
-            return ToolCall(
-                scope=scope,
-                key=key,
-                step=use.step,
-                tool=use.tool,
-                arguments={str(index): value for index, value in enumerate(use.args)}
-                | use.keywords,
-                result=result,
-                started=started,
-                seconds=time.time() - started,
-            )
-
-        return self.journal.once(ToolCall, scope, key, call).result
+    def _unique(self, place: str, content: str) -> str:
+        """A loop may run one command twice, and threads may send one prompt twice."""
+        with self._lock:
+            earlier = self._seen[place, content]
+            self._seen[place, content] += 1
+        return f"{place}+{earlier}" if earlier else place

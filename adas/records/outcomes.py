@@ -18,7 +18,11 @@ class Step(Record):
     name: str = ""  # of the agent or the tool
     agent_id: int = 0
     role: str = ""
+    model: str = ""  # that the design asked for
     fields: list[str] = []
+    tools: list[str] = []  # that the agent was given, which make the step a loop
+    max_steps: int = Field(0, ge=0)
+    used: list[str] = []  # the tools that the loop called, in order
     instruction: str = ""
     lines: list[int] = []  # the design's call stack, from `forward` inward
     sources: list[int] = []  # steps whose output is among the inputs
@@ -32,6 +36,8 @@ class Fault(Record):
 
     kind: Literal["error", "limit", "cut_off", "no_answer"]
     message: str
+    line: int = 0  # of the design
+    certain: bool = False  # no reply could have avoided it
 
     def __str__(self) -> str:
         return self.message
@@ -62,5 +68,7 @@ class ToolCall(Line):
     tool: str
     arguments: dict[str, Any]
     result: Any
+    workspace: int = 0  # the first, or the step that made a fork
+    changes: Changes = {}  # that it made there
     started: float
     seconds: float

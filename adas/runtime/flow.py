@@ -1,6 +1,6 @@
 """Values that may still be on their way, and the record of where each one went.
 
-Standard library only: it runs in the sandbox and in exported scripts.
+Standard library only: it runs in the sandbox and in exported files.
 """
 
 import copy
@@ -139,6 +139,8 @@ def plain(value: Any) -> Any:
     def simplify(other: Any) -> Any:
         if isinstance(other, Info):
             return other.content
+        if hasattr(other, "_folder"):
+            raise TypeError("a workspace is not data: pass on its diff(), or return it alone")
         methods = (getattr(other, name, None) for name in ("model_dump", "tolist", "__str__"))
         return next(filter(None, methods))()
 

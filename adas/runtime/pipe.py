@@ -1,18 +1,23 @@
 """Runs a design inside the sandbox, and sends its requests to the parent process."""
 
 import ast
+import importlib
 import json
+import random
 import re
 import socket
 import threading
-import traceback
 from concurrent.futures import Future
 from typing import Any
 
 from adas.errors import PromptTooLong
 from adas.replies import storable
+from adas.runtime.conversation import Reply
+from adas.runtime.faults import fault_of
+from adas.runtime.loop import ToolLoop
 from adas.runtime.session import DESIGN_FILE, Session
 from adas.runtime.watch import watch_empties
+from adas.runtime.workspace import WorkspaceHandle
 
 
 class Pipe:
@@ -37,13 +42,15 @@ class Pipe:
     def note(self, step: dict[str, Any]) -> None:
         self.send(step=step)
 
-    def ask(self, request: dict[str, Any]) -> tuple[str, bool]:
-        system, prompt = (message["content"] for message in request.pop("messages"))
-        text, cut_off = self._request("ask", {**request, "system": system, "prompt": prompt})
-        return text, cut_off
+    def ask(self, request: dict[str, Any]) -> Reply:
+        return Reply(*self._request("ask", request))
 
     def use(self, request: dict[str, Any]) -> Any:
         return self._request("use", request)
+
+    def unreadable(self, answer: Any, workspace: int) -> str:
+        request = {"step": 0, "answer": storable(answer), "workspace": workspace}
+        return str(self._request("read", request))
 
     def _request(self, kind: str, request: dict[str, Any]) -> Any:
         pending = self.waiting[request["step"]] = Future()
@@ -56,23 +63,20 @@ class Pipe:
 
 def run_job(job: dict[str, Any], pipe: Pipe) -> dict[str, Any]:
     threading.Thread(target=pipe.listen, daemon=True).start()
+    session = Session(job, pipe, WorkspaceHandle, ToolLoop)
     try:
         tree = ast.parse(job["code"], DESIGN_FILE)
-        answer = Session(job, pipe).run(watch_empties(tree) if job["watch"] else tree)
-        return {"done": {"answer": storable(answer)}}
+        _seed_chance(job["seed"], job["code"])
+        ending = {"answer": storable(session.run(watch_empties(tree) if job["watch"] else tree))}
     except BaseException as error:  # sys.exit() is a fault like any other
-        return {"done": {"fault": _describe(error, job["code"])}}
+        ending = {"fault": fault_of(error, session)}
+    if errors := session.loop_errors:
+        ending["loop_fault"] = fault_of(errors[min(errors)], session)
+    return {"done": {"workspace": session.handed_in, **ending}}
 
 
-def _describe(error: BaseException, code: str) -> str:
-    frames = traceback.walk_tb(error.__traceback__)
-    numbers = [number for frame, number in frames if frame.f_code.co_filename == DESIGN_FILE]
-    message = str(error)
-    if isinstance(error, SyntaxError) and error.filename == DESIGN_FILE and error.lineno:
-        numbers, message = [error.lineno], error.msg
-    # Addresses differ from run to run, and this text goes into prompts.
-    text = f"{type(error).__name__}: {re.sub(r' at 0x[0-9a-f]+', '', message)[:1500]}"
-    lines = dict(enumerate(code.split("\n"), 1))
-    for number in numbers[-3:]:
-        text += f"\n  line {number}: {lines.get(number, '').strip()[:200]}"
-    return text
+def _seed_chance(seed: int, code: str) -> None:
+    """This process runs one design and ends, so the generators are that design's alone."""
+    random.seed(seed)
+    if re.search(r"numpy|\bnp\b", code):
+        importlib.import_module("numpy").random.seed(seed)

@@ -1,7 +1,7 @@
 """Rewrites a design for a dry run, so that what would go wrong in silence shows.
 
 An empty value that is built into text leaves a mark there, which is found if the text ever
-reaches a prompt. Standard library only: it runs in the sandbox.
+reaches a prompt. It runs only in the sandbox, in a process of its own.
 """
 
 import ast
@@ -10,8 +10,10 @@ from collections import Counter
 from typing import Any
 
 MARK = re.compile(r"<empty (\d+) ([\w.]*)>")  # the line, and the value's name
+FILLED = re.compile(r"<filled ([\w.]*)>")  # a value that was empty before, and is no longer
 MAX_TURNS = 200_000
 _turns: Counter[int] = Counter()
+_were_empty: set[str] = set()
 
 
 class EndlessLoop(BaseException):
@@ -25,7 +27,12 @@ def watch_empties(tree: ast.Module) -> ast.Module:
 
 
 def marked(value: Any, mark: str) -> Any:
-    return f"{mark}{value}" if mark and _is_empty(value) else value
+    name = mark.rpartition(" ")[2].removesuffix(">")
+    if mark and _is_empty(value):
+        _were_empty.add(name)
+        return f"{mark}{value}"
+    refilled = mark and name in _were_empty and isinstance(value, str | list | tuple | dict)
+    return f"<filled {name}>{value}" if refilled else value
 
 
 def added(left: Any, right: Any, left_mark: str, right_mark: str) -> Any:

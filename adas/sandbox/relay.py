@@ -1,147 +1,142 @@
-"""Runs a design in a cell and answers its requests. Every message from it is untrusted."""
+"""Runs a design in the sandbox, answers its requests, and holds it to its limits."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable
 from concurrent.futures import Executor, Future, wait
-from dataclasses import asdict, dataclass
-from typing import Annotated, Any
+from dataclasses import dataclass
+from typing import Any
 
-from pydantic import AfterValidator, Field, ValidationError
+from pydantic import ValidationError
 
 from adas.errors import PromptTooLong
-from adas.records.base import Record
-from adas.records.calls import Message
-from adas.records.outcomes import Outcome, Step
-from adas.replies import MAX_ATTEMPTS, storable
+from adas.records.outcomes import Changes, Fault, Outcome, Step
+from adas.replies import MAX_ATTEMPTS
+from adas.runtime.conversation import MAX_REASKS
+from adas.runtime.loop import MAX_TOOLS_IN_A_TURN
+from adas.sandbox.messages import Ask, Ending, FromDesign, Job, Use
 from adas.sandbox.pool import Sandbox
 from adas.sandbox.process import SandboxProcess, Stopped
 
-Storable = AfterValidator(storable)
+Asker = Callable[[Ask], tuple[Any, ...]]  # gives the fields of a runtime Reply
+ToolCaller = Callable[[Use], Any]
+OUT_OF_ORDER = "broke the limit or the order of its calls"
+NO_ANSWER = "The design returned no answer, or an empty one."
 
 
 @dataclass(frozen=True)
-class Job:
-    """All that enters the sandbox for one trial. See runtime.Session."""
+class Answerer:
+    """What the parent does for a design. Whatever these raise ends the trial, unscored."""
 
-    code: str
-    task: str
-    seed: int
-    timeout: float
-    max_calls: int
-    tools: dict[str, str]
-    helpers: str
-    fields: dict[str, dict[str, Any]]
-    system: str
-    correction: str
-    watch: bool = False
+    ask: Asker
+    use: ToolCaller
+    changes: Callable[[int], Changes] = lambda _: {}  # of a workspace, since the start
+    unreadable: Callable[[Any], str] = lambda _: ""
+    begin: Callable[[], None] = lambda: (
+        None
+    )  # again, if the design's process is killed from outside
 
 
-class Ask(Record):
-    step: int
-    agent: str = ""
-    attempt: int = Field(ge=0, lt=MAX_ATTEMPTS)
-    system: str
-    prompt: str
-    shape: Annotated[dict[str, Any], Storable]
-    temperature: float = Field(ge=0, le=2)
-
-    @property
-    def messages(self) -> list[Message]:
-        return [
-            {"role": "system", "content": self.system},
-            {"role": "user", "content": self.prompt},
-        ]
-
-
-class Use(Record):
-    step: int
-    tool: str
-    args: Annotated[list[Any], Storable]
-    keywords: Annotated[dict[str, Any], Storable]
-
-
-class Ending(Record):
-    answer: Annotated[Any, Storable] = None
-    fault: str = ""
-
-
-class FromChild(Record):
-    step: Step | None = None
-    ask: Ask | None = None
-    use: Use | None = None
-    done: Ending | None = None
-
-
-Asker = Callable[[Ask], tuple[str, bool]]
-ToolCaller = Callable[[Use], Any]
-
-
-def relay_design(
-    sandbox: Sandbox, job: Job, ask: Asker, use: ToolCaller, pool: Executor
-) -> Outcome:
-    """A design's fault is in the outcome. Whatever `ask` or `use` raise is raised here."""
-    with sandbox.job("design", asdict(job)) as cell:
-        relay = _Relay(cell, job, ask, use, pool)
-        try:
-            ending = relay.until_done()
-        except Stopped as stop:
-            ending = Ending(fault=f"Stopped: the design {stop}.")
-        finally:
-            wait(relay.pending)  # these are paid for, and the cell must not get their replies later
-        relay.raise_any_failure()
-    blank = ending.answer in (None, [], {}) or not str(ending.answer).strip()
-    fault = ending.fault or ("The design returned no answer, or an empty one." if blank else "")
-    return Outcome.model_validate({"answer": ending.answer, "fault": fault, "steps": relay.steps})
+def relay_design(sandbox: Sandbox, job: Job, answerer: Answerer, pool: Executor) -> Outcome:
+    return sandbox.run_design(vars(job), lambda process: _Relay(process, job, answerer, pool).run())
 
 
 class _Relay:
-    def __init__(self, cell: SandboxProcess, job: Job, ask: Asker, use: ToolCaller, pool: Executor):
-        self.cell, self.job, self.ask, self.use, self.pool = cell, job, ask, use, pool
+    def __init__(self, process: SandboxProcess, job: Job, answerer: Answerer, pool: Executor):
+        self.process, self.job, self.answerer, self.pool = process, job, answerer, pool
         self.steps: list[Step] = []
         self.pending: list[Future[None]] = []
-        self.requests: Counter[int] = Counter()
+        self.kinds: Counter[str] = Counter()
+        self.asks: Counter[int] = Counter()  # by step
+        self.used: dict[int, list[str]] = defaultdict(list)
+        self.workspaces = {0}
 
-    def until_done(self) -> Ending:
+    def run(self) -> Outcome:
+        self.answerer.begin()
+        try:
+            ending = self._until_done()
+        except Stopped as stop:
+            ending = Ending(fault=Fault(kind="limit", message=f"Stopped: the design {stop}."))
+        finally:
+            wait(self.pending)  # these are paid for, and no later job may get their replies
+        self._raise_any_failure()
+        changes, fault = self.answerer.changes(ending.workspace), ending.fault
+        if not fault and not changes and _is_blank(ending.answer):
+            certain = not any(step.after for step in self.steps)
+            fault = ending.loop_fault or Fault(kind="no_answer", message=NO_ANSWER, certain=certain)
+        steps = [
+            s.model_copy(update={"used": self.used[s.id]}) if s.tools else s for s in self.steps
+        ]
+        return Outcome(answer=ending.answer, changes=changes, fault=fault, steps=steps)
+
+    def _until_done(self) -> Ending:
         while True:
-            self.raise_any_failure()
-            if (line := self.cell.receive(waiting=bool(self.pending))) is None:
+            self._raise_any_failure()
+            if (line := self.process.receive(waiting=bool(self.pending))) is None:
                 continue
             try:
-                message = FromChild.model_validate_json(line)
+                message = FromDesign.model_validate_json(line)
             except ValidationError as error:
                 raise Stopped("sent a message that is not valid") from error
+            named = message.done or message.read or message.use
+            if named and named.workspace not in self.workspaces:
+                raise Stopped("named a workspace that it does not have")
             if message.done:
                 return message.done
             if message.step:
                 self._note(message.step)
+            elif message.read:
+                self.process.send({"step": 0, "result": self._why_unreadable(message.read)})
             elif request := message.ask or message.use:
                 self._admit(request)
                 self.pending.append(self.pool.submit(self._answer, request))
             else:
                 raise Stopped("sent a message that is not valid")
 
-    def raise_any_failure(self) -> None:
+    def _raise_any_failure(self) -> None:
         for future in [future for future in self.pending if future.done()]:
             future.result()
             self.pending.remove(future)
 
     def _note(self, step: Step) -> None:
-        alike = sum(other.kind == step.kind for other in self.steps)
+        self.kinds[step.kind] += 1
         earlier = all(0 <= source < step.id for source in step.sources + step.after)
-        if step.id != len(self.steps) + 1 or alike >= self.job.max_calls or not earlier:
-            raise Stopped("broke the limit or the order of its calls")
+        in_order = earlier and step.id == len(self.steps) + 1
+        if not in_order or self.kinds[step.kind] > self.job.max_calls:
+            raise Stopped(OUT_OF_ORDER)
         self.steps.append(step)
 
     def _admit(self, request: Ask | Use) -> None:
-        kind, allowed = ("call", MAX_ATTEMPTS) if isinstance(request, Ask) else ("tool", 1)
-        self.requests[request.step] += 1
-        known = 0 < request.step <= len(self.steps) and self.steps[request.step - 1].kind == kind
-        if not known or self.requests[request.step] > allowed:
-            raise Stopped("broke the limit or the order of its calls")
+        if not 0 < request.step <= len(self.steps):
+            raise Stopped(OUT_OF_ORDER)
+        step = self.steps[request.step - 1]
+        if isinstance(request, Ask):
+            self.asks[step.id] += 1
+            most = MAX_ATTEMPTS * (self.job.max_calls + MAX_REASKS)
+            allowed = step.kind == "call" and self.asks.total() <= most
+        else:
+            self.used[step.id].append(request.tool)
+            most = 1 if step.kind == "tool" else MAX_TOOLS_IN_A_TURN * self.asks[step.id]
+            allowed = len(self.used[step.id]) <= most
+        if not allowed:
+            raise Stopped(OUT_OF_ORDER)
 
     def _answer(self, request: Ask | Use) -> None:
         try:
-            result = self.ask(request) if isinstance(request, Ask) else self.use(request)
-            self.cell.send({"step": request.step, "result": result})
+            if isinstance(request, Ask):
+                result: Any = self.answerer.ask(request)
+            else:
+                result = self.answerer.use(request)
+                if request.tool == "workspace.fork" and result == request.step:
+                    self.workspaces.add(request.step)
+            self.process.send({"step": request.step, "result": result})
         except PromptTooLong as error:
-            self.cell.send({"step": request.step, "too_long": str(error)})
+            self.process.send({"step": request.step, "too_long": str(error)})
+
+    def _why_unreadable(self, ending: Ending) -> str:
+        """With the work in a workspace, the answer may be anything."""
+        changed = self.answerer.changes(ending.workspace)
+        return "" if changed else self.answerer.unreadable(ending.answer)
+
+
+def _is_blank(answer: Any) -> bool:
+    return answer in (None, [], {}) or not str(answer).strip()

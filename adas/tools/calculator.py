@@ -2,16 +2,18 @@
 
 import ast
 import math
-from typing import Any
+from typing import Annotated, Any
 
+from pydantic import Field
 from simpleeval import DEFAULT_OPERATORS, SimpleEval
 
 MAX_EXPRESSION = 1000
 MAX_DIGITS = 4000
 SYMBOLS = str.maketrans({"^": "**", "×": "*", "÷": "/", "−": "-"})
+NumberAsText = Annotated[str, Field(json_schema_extra={"format": "decimal"})]
 
 
-def calculator(expression: str) -> str:
+def calculator(expression: str) -> NumberAsText:
     """Works out arithmetic such as (3 + 4) * 2 ** 5 / sqrt(9)."""
     text = str(expression).strip().translate(SYMBOLS)
     if len(text) > MAX_EXPRESSION:

@@ -32,8 +32,12 @@ class Documents:
         if not self.passages:
             kinds = ", ".join(SUFFIXES)
             raise InputError(f"{folder} has no text to search. --documents reads {kinds} files.")
+        self._root = root.resolve()
         self._index: Any = None
         self._lock = threading.Lock()
+
+    def __repr__(self) -> str:
+        return f"Documents({str(self._root)!r})"
 
     def search_documents(self, query: str) -> str:
         """Finds passages in the user's documents by a few keywords."""

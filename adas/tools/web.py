@@ -18,16 +18,25 @@ class Web:
             raise InputError(f"--searxng_url must start with http:// or https://, unlike {url!r}.")
         self.url = url.rstrip("/").removesuffix("/search") + "/search"
 
+    def __repr__(self) -> str:
+        return f"Web({self.url!r})"
+
     def search_web(self, query: str) -> str:
         """Searches the web, and gives the title, address and an excerpt of the top results."""
         try:
-            results = json.loads(self._fetch(str(query)))["results"][:RESULTS_SHOWN]
+            reply = json.loads(self._fetch(str(query)))
+            down = [": ".join(map(str, each)) for each in reply.get("unresponsive_engines") or ()]
+            results = (reply.get("results") or [] if down else reply["results"])[:RESULTS_SHOWN]
             found = [
                 f"[{each.get('title', '')}]({each['url']}) {each.get('content') or ''}"
                 for each in results
             ]
         except (ValueError, LookupError, TypeError, AttributeError) as error:
             raise ValueError("the search server's reply is not SearXNG's JSON") from error
+        if down and not found:
+            raise OSError(
+                f"the search engines are down ({'; '.join(down)}). Other keywords won't help"
+            )
         shown = "\n\n".join(result[:RESULT_LENGTH] for result in found)
         return shown or "Error: nothing matches. Try other keywords."
 

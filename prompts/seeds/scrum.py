@@ -1,6 +1,7 @@
 """A product owner writes a backlog, and each sprint turns one item into tasks that are done only
 when their tests pass. A scrum master guards the sprint's goal and settles disputes. Code, not a
-model, carries unfinished tasks over, and a review between sprints refines the backlog.
+model, carries unfinished tasks over, and a review between sprints refines the backlog. The
+team works in one folder, so the project may be larger than any one reply.
 """
 
 from typing import Annotated, Literal
@@ -8,6 +9,10 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, Field
 
 SPRINTS, NEW_TASKS, CAPACITY = 4, 2, 3
+DEVELOP = (
+    "Do your task, and only that, in the project's folder. Read what you build on, edit files in "
+    "place, and add new ones a few at a time. Run your task's tests with pytest before you finish."
+)
 
 
 class Item(BaseModel):
@@ -26,31 +31,45 @@ def forward(self, taskInfo):
     guard = LLMAgentBase({"in_scope": bool}, "Scrum Master", "scrum master", temperature=0)
     ruling = {"reason": str, "side": Literal["author", "reviewer"]}
     master = LLMAgentBase(ruling, "Scrum Master", "scrum master", temperature=0)
-    tester = LLMAgentBase({"test.py": str}, "Tester", "developer")
-    developer = LLMAgentBase(["answer"], "Developer", "developer", temperature=0.2)
+    workspace = self.workspace
+    looking = [workspace.files, workspace.read]
+    tester = LLMAgentBase({"test.py": str}, "Tester", "developer", tools=looking, max_steps=3)
+    developer = LLMAgentBase(
+        ["answer"], "Developer", "developer", temperature=0.2, tools=[workspace], max_steps=9
+    )
     reviewer = LLMAgentBase({"comment": str, "agree": bool}, "Reviewer", "developer")
-    files, passing, numbers, started, todo, done = {}, {}, {}, set(), [], []
+    passing, numbers, started, todo, done = {}, {}, set(), [], []
+
+    def listing():
+        return notes(files="\n".join(workspace.files()[:150]))
 
     def refine(inputs, instruction):
-        items = owner([taskInfo, inputs], instruction)[0].content
+        items = owner([taskInfo, listing(), inputs], instruction)[0].content
         stories = {item.title: item.story for item in items if item.title not in started}
         for title in stories:
             numbers.setdefault(title, len(numbers) + 1)
         return [{"number": numbers[t], "title": t, "story": s} for t, s in stories.items()]
 
     def write(task, advice):
-        seen = notes(files=files, your_task=task["text"], tests=task["tests"], **advice)
-        (answer,) = developer([taskInfo, seen], "Do your task. Give each changed file in full.")
-        files.update(self.read_files(answer))
-        return self.run_tests(files, passing | task["tests"])
+        seen = notes(your_task=task["text"], tests=task["tests"], **advice)
+        (answer,) = developer([taskInfo, listing(), seen], DEVELOP)
+        if isinstance(answer.content, dict):  # a model that handed in files and used no tool
+            save(self.read_files(answer))
+        save(task["tests"])  # as the tester wrote them
+        return self.run_tests({}, passing | task["tests"])
+
+    def save(files):
+        for path, text in files.items():
+            workspace.write(path, text)
 
     def attempt(task):
         if "tests" not in task:
-            seen = [taskInfo, notes(files=files, your_task=task["text"])]
+            seen = [taskInfo, listing(), notes(your_task=task["text"])]
             (tests,) = tester(seen, "Write a few pytest tests of your task alone.")
             task["tests"] = {f"test_task_{task['number']}.py": tests.content}
+            save(task["tests"])
         report = write(task, {"failure": task.get("failure")})
-        seen = [taskInfo, notes(files=files, task_in_review=task["text"])]
+        seen = [taskInfo, notes(changes=workspace.diff()[:30_000], task_in_review=task["text"])]
         comment, agree = reviewer(seen, "Do you agree with how this task was done?")
         advice = {} if report["ok"] else {"failure": failure(report)}
         if not agree.content:
@@ -99,7 +118,9 @@ def forward(self, taskInfo):
         if not backlog and not todo:
             break
 
-    return files | passing if files else developer([taskInfo], "Do the whole task.")[0]
+    if unfinished := [path for task in todo for path in task.get("tests", ())]:
+        workspace.run(f"rm -f {' '.join(unfinished)}")
+    return workspace if workspace.diff() else developer([taskInfo], "Do the whole task.")[0]
 
 
 def failure(report):

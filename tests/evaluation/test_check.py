@@ -19,7 +19,7 @@ def harness():
 
 
 @pytest.fixture(scope="module")
-def arc_stage():
+def arc_harness():
     with open_harness(Settings(domain="arc")) as harness:
         yield harness
 
@@ -35,8 +35,8 @@ def found(harness, body):
 
 
 @pytest.mark.parametrize("name", seed_names())
-def test_starting_designs_are_clean(harness, arc_stage, name):
-    harness, code = arc_stage if name.startswith("arc_") else harness, load_design(name).code
+def test_starting_designs_are_clean(harness, arc_harness, name):
+    harness, code = arc_harness if name.startswith("arc_") else harness, load_design(name).code
     assert check(harness, code) == []
     assert not dry_run(harness, code).fault
 
@@ -131,8 +131,8 @@ def test_sound_designs_are_left_alone(harness, body):
     assert not never_saw_task(dry_run(harness, design(body)).steps)
 
 
-def test_the_task_may_arrive_through_a_domains_helpers(arc_stage):
-    steps = dry_run(arc_stage, design('return agent([self.examples], "Go.")[0]')).steps
+def test_the_task_may_arrive_through_a_domains_helpers(arc_harness):
+    steps = dry_run(arc_harness, design('return agent([self.examples], "Go.")[0]')).steps
     assert not never_saw_task(steps)
 
 

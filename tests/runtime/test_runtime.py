@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from adas.assembly.harness import open_harness
 from adas.errors import PromptTooLong, ServiceError
 from adas.records.base import digest
-from adas.sandbox.relay import relay_design
+from adas.sandbox.relay import Answerer, relay_design
 from adas.settings import Settings
 from adas.store.run import Run
 from tests.designs import forward
@@ -20,6 +20,7 @@ from tests.designs import forward
 @pytest.fixture(scope="module")
 def harness():
     with open_harness(Settings(timeout=10)) as opened:
+        opened.domain.unreadable = lambda _: ""  # so that nothing is asked for twice
         yield opened
 
 
@@ -165,8 +166,7 @@ JSON = st.recursive(
 def test_a_stray_message_ends_in_an_outcome_and_no_call(harness, message):
     line = message + b"\n"
     body = f"""
-        from adas.runtime.session import Session
-        Session.current.host.connection.sendall({line!r})
+        LLMAgentBase._session.host.connection.sendall({line!r})
     """
     outcome, prompts = prompts_of(harness, body)
     assert outcome.fault
@@ -185,7 +185,7 @@ def test_generation_30_is_8_deep_and_sends_what_it_would_one_by_one(harness, sha
 
         with ThreadPoolExecutor(workers) as pool:
             outcome = relay_design(
-                harness.sandbox, harness.job(design.code, "task"), ask, None, pool
+                harness.sandbox, harness.job(design.code, "task"), Answerer(ask, None), pool
             )
         sent.append(asked)
     assert len(sent[0]) == 53

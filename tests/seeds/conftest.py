@@ -1,8 +1,8 @@
 """Runs a starting design in the real sandbox, with real tools and scripted agents."""
 
+import copy
 import json
 from collections import defaultdict
-from dataclasses import replace
 from types import SimpleNamespace
 
 import pytest
@@ -10,6 +10,7 @@ import pytest
 from adas.assembly.harness import open_harness
 from adas.settings import Settings
 from adas.store.seeds import load_design
+from adas.tools.tool import Tool
 
 
 @pytest.fixture(scope="module")
@@ -37,13 +38,17 @@ def play(harness):
             if isinstance(reply, list):
                 reply = reply[min(len(prompts[agent]), len(reply)) - 1]
             reply = reply(request.prompt) if callable(reply) else reply
+            if isinstance(reply, tuple):  # a tool's name and its arguments
+                return "", False, [{"id": "1", "name": reply[0], "arguments": reply[1]}]
             return reply if isinstance(reply, str) else json.dumps(reply), False
 
-        outcome = replace(harness, tools=harness.tools | tools).run(
-            load_design(name).code, task, ask
-        )
+        equipped = copy.copy(harness)
+        equipped.tools = harness.tools | {name: Tool(tool) for name, tool in tools.items()}
+        outcome = equipped.run(load_design(name).code, task, ask)
         assert not outcome.fault
         used = [step.name for step in outcome.steps if step.kind == "tool"]
-        return SimpleNamespace(answer=outcome.answer, prompts=prompts, used=used, sizes=sizes)
+        return SimpleNamespace(
+            answer=outcome.answer, changes=outcome.changes, prompts=prompts, used=used, sizes=sizes
+        )
 
     return play

@@ -2,6 +2,9 @@
 
 import pytest
 
+from adas.sandbox.program import Program
+from adas.tools.tool import Context
+
 TESTS = """\
 from main import double
 def test_zero(): assert double(0) == 0
@@ -42,9 +45,10 @@ def team(**changes):
     } | {name.replace("_", " "): replies for name, replies in changes.items()}
 
 
-def run_tests(files, tests) -> dict:
+def run_tests(files, tests, *, context: Context) -> dict:
     """Spares pytest's start-up where a test is about something else."""
-    return {"ok": files["main.py"] == RIGHT["main.py"], "stdout": "failed", "stderr": ""}
+    source = context.run(Program({}, ["cat", "main.py"])).stdout
+    return {"ok": source == RIGHT["main.py"], "stdout": "failed", "stderr": ""}
 
 
 def test_scrum_carries_a_task_over_until_its_tests_pass(play):
@@ -54,7 +58,7 @@ def test_scrum_carries_a_task_over_until_its_tests_pass(play):
     assert '# done\n["Write double"]' in second_review and "carried_over" not in second_review
     assert len(run.prompts["Planner"]) == 1  # no model listed the task again
     assert "assert 3 == 6" in run.prompts["Developer"][2]
-    assert run.answer == RIGHT | {"test_task_1.py": TESTS}
+    assert run.changes == RIGHT | {"test_task_1.py": TESTS}
 
 
 def test_scrum_master_turns_away_work_outside_the_goal(play):
@@ -100,5 +104,5 @@ def test_scrum_hands_in_what_it_has_when_nothing_goes_right(play):
         Reviewer={"comment": "No.", "agree": False},
     )
     run = play("scrum", "Double it.", agents, run_tests=run_tests)
-    assert run.answer == WRONG
+    assert run.changes == WRONG
     assert len(run.sizes) < 70

@@ -4,11 +4,12 @@ from hypothesis import strategies as st
 
 from adas.errors import ServiceError
 from adas.tools.calculator import calculator
-from adas.tools.calling import call_tool, describe
+from adas.tools.tool import Tool
+from adas.tools.toolbox import Toolbox
 
 
 def calculate(*args):
-    return call_tool({"calculator": calculator}, "calculator", args, {})
+    return Tool(calculator).call(args, {}, None)
 
 
 @pytest.mark.parametrize(
@@ -45,9 +46,10 @@ def test_whole_numbers_stay_exact(a, b, c):
 
 
 def test_wrong_arguments_and_names_are_answered_with_the_right_ones():
-    assert describe(calculator).startswith("calculator(expression): Works out")
-    assert describe(calculator) in calculate("1", "2")
-    assert "Use one of calculator" in call_tool({"calculator": calculator}, "abacus", [], {})
+    assert Tool(calculator).description.startswith("calculator(expression): Works out")
+    assert Tool(calculator).description in calculate("1", "2")
+    toolbox = Toolbox({"calculator": Tool(calculator)}, "task", None)
+    assert "Use one of calculator" in toolbox.use(1, "abacus", 0, [], {})[0]
 
 
 def test_a_broken_service_is_no_observation():
@@ -55,4 +57,4 @@ def test_a_broken_service_is_no_observation():
         raise ServiceError("The sandbox is gone.")
 
     with pytest.raises(ServiceError):
-        call_tool({"broken": broken}, "broken", [], {})
+        Tool(broken).call([], {}, None)

@@ -1,8 +1,8 @@
 import pytest
 
+from adas.assembly.harness import open_harness
 from adas.errors import InputError
 from adas.settings import Settings
-from adas.tools import toolbox
 from adas.tools.documents import Documents
 
 
@@ -44,9 +44,14 @@ def test_links_hidden_files_and_task_files_are_left_out(folder, tmp_path):
     assert "nothing matches" in Documents(folder).search_documents("canary")
 
 
+def tools_of(settings):
+    with open_harness(settings) as harness:
+        return harness.tools
+
+
 def test_a_bad_folder_is_refused_at_once(tmp_path):
     with pytest.raises(InputError, match="not a folder"):
-        toolbox(Settings(documents=str(tmp_path / "absent")), None)
+        tools_of(Settings(documents=str(tmp_path / "absent")))
     with pytest.raises(InputError, match="no text"):
         Documents(tmp_path)
     (tmp_path / "old.txt").write_text("東京", "shift_jis")
@@ -56,5 +61,5 @@ def test_a_bad_folder_is_refused_at_once(tmp_path):
 
 def test_searches_are_offered_only_when_set_up(folder):
     both = Settings(documents=str(folder), searxng_url="http://127.0.0.1")
-    added = toolbox(both, None).keys() - toolbox(Settings(), None).keys()
+    added = tools_of(both).keys() - tools_of(Settings()).keys()
     assert added == {"search_documents", "search_web"}

@@ -1,15 +1,14 @@
 import pytest
 
 from adas.sandbox.program import Result, execute
-from adas.settings import Settings
-from adas.tools import toolbox
-from adas.tools.calling import call_tool
+from adas.tools import running
+from adas.tools.tool import Context, Tool
 
 FILES = {"main.py": "def double(n): return 2 * n"}
 
 
 def use(name, *args, run=execute):
-    return call_tool(toolbox(Settings(), run), name, args, {})
+    return Tool(getattr(running, name)).call(args, {}, Context("task", run))
 
 
 def test_python_reads_its_input():

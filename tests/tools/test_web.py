@@ -8,7 +8,7 @@ import pytest
 
 from adas.errors import InputError
 from adas.tools import web
-from adas.tools.calling import call_tool
+from adas.tools.tool import Tool
 
 
 class SearXNG(BaseHTTPRequestHandler):
@@ -19,6 +19,9 @@ class SearXNG(BaseHTTPRequestHandler):
         (query,) = asked["q"]
         hit = {"title": query, "url": "https://example.org", "content": "long " * 999}
         bodies = {"html": "<html>", "list": "[]", "none": '{"results": []}', "huge": " " * 2**22}
+        down = {"unresponsive_engines": [["brave", "timeout"], ["google", "CAPTCHA"]]}
+        bodies |= {"down": json.dumps(down), "all down": json.dumps(down | {"results": []})}
+        bodies["some down"] = json.dumps(down | {"results": [hit]})
         self.send_response(403 if query == "forbidden" else 200)
         self.end_headers()
         with suppress(OSError):
@@ -34,8 +37,8 @@ class SearXNG(BaseHTTPRequestHandler):
 def search():
     with ThreadingHTTPServer(("127.0.0.1", 0), SearXNG) as server:
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
-        tools = {"search_web": web.Web(f"http://127.0.0.1:{server.server_port}/").search_web}
-        yield lambda query: call_tool(tools, "search_web", [query], {})
+        tool = Tool(web.Web(f"http://127.0.0.1:{server.server_port}/").search_web)
+        yield lambda query: tool.call([query], {}, None)
         server.shutdown()
 
 
@@ -52,6 +55,9 @@ def test_the_top_results_come_back_short(search):
         ("html", "not SearXNG's JSON"),
         ("list", "not SearXNG's JSON"),
         ("none", "nothing matches"),
+        ("down", "engines are down (brave: timeout; google: CAPTCHA)"),
+        ("all down", "engines are down"),
+        ("some down", "https://example.org"),
         ("huge", "too large"),
         ("forbidden", "search.formats"),
     ],

@@ -11,9 +11,10 @@ from pathlib import Path
 
 from adas.evaluation import phrases
 from adas.evaluation.harness import Harness
+from adas.evaluation.jobs import uses_workspace
 from adas.evaluation.trials import SINGLE_TASK, seed_for
 from adas.records.designs import Design
-from adas.settings.models import OPENAI_URL
+from adas.tools.tool import Tool
 from adas.views.export.bundle import bundle
 from adas.views.terminal import safe
 
@@ -43,35 +44,38 @@ JOB = {job}
 
 
 if __name__ == "__main__":
-    main(JOB | {{"code": DESIGN}}, OPTIONS, [{tools}])
+    main(JOB | {{"code": DESIGN}}, OPTIONS, {parts})
 """
 
 
 def export(design: Design, harness: Harness) -> str:
     settings = harness.settings
-    job = asdict(harness.job(design.code, "", seed_for(settings, SINGLE_TASK, 0)))
+    works_in_folder, has_loop = uses_workspace(design.code), "tools" in design.code
+    seed = seed_for(settings, SINGLE_TASK, 0)
+    job = asdict(harness.job(design.code, "", seed, harness.installed(design.code)))
     job["helpers"] = re.sub(r"(?m)^from adas\..*\n", "", job["helpers"])
+    job["checks_answer"] = False  # the domain is not exported
     code = job.pop("code") + job["helpers"]
     uses_any = re.search(r"self\.tools\b|attr\(self", code)
     tools = {name: tool for name, tool in harness.tools.items() if uses_any or name in code}
     job["tools"] = {name: job["tools"][name] for name in tools}
+    tools |= {name: tool for name, tool in harness.unlisted.items() if name in code}
 
-    owners = {
-        "Running": "Running(lambda program: execute(program, program_environment()))",
-        "Documents": f"Documents({str(Path(settings.documents).resolve())!r})",
-        "Web": f"Web({settings.searxng_url!r})",
-    }
-    expressions = [
-        f"{owners[type(tool.__self__).__name__]}.{name}" if inspect.ismethod(tool) else name
-        for name, tool in tools.items()
-    ]
-    imports, runtime = bundle(*(t.__module__ for t in tools.values()), f"{__name__}.standalone")
+    recipes = [_recipe(tool, settings.tool_timeout) for tool in tools.values()]
+    modules = [module for module, _ in recipes]
+    parts = [f"tools=[{', '.join(expression for _, expression in recipes)}]"]
+    if has_loop:
+        modules.append("adas.runtime.loop")
+        parts.append("loop=ToolLoop")
+    if works_in_folder:
+        modules.append(f"{__name__}.folder")
+        parts.append("folder=LocalFolder")
+    imports, runtime = bundle(*modules, f"{__name__}.standalone")
     needs = {"openai"}  # which brings pydantic
     needs |= {name for module, name in PACKAGES.items() if module in f"{imports}{runtime}"}
     needs |= {"numpy"} if re.search(r"numpy|\bnp\.", code) else set()
-    needs |= {"pytest"} if "run_tests" in tools else set()
-    options = settings.model_dump(include={"max_tokens", "max_workers"})
-    options |= {"model": settings.agent_model, "base_url": settings.base_url or OPENAI_URL}
+    needs |= {"pytest"} if "run_tests" in tools or works_in_folder else set()
+    options = {name: spec.model_dump() for name, spec in settings.models_of("agent").items()}
     about = [f"From ADAS, {phrases.title(design)}: {phrases.standing(design)}.", design.thought]
     return SCRIPT.format(
         dependencies=str(sorted(needs)).replace("'", '"'),
@@ -81,8 +85,19 @@ def export(design: Design, harness: Harness) -> str:
         options=pprint.pformat(options, width=100),
         job=pprint.pformat(job, width=100, sort_dicts=False),
         runtime=runtime,
-        tools=", ".join(expressions),
+        parts=", ".join(parts),
     )
+
+
+def _recipe(tool: Tool, seconds: float) -> tuple[str, str]:
+    """The module to inline for a tool, and the expression that makes the tool."""
+    function = tool.function
+    if hasattr(function, "__wrapped__"):  # the user's own, whose whole file goes along
+        source = Path(inspect.getfile(inspect.unwrap(function))).read_text(encoding="utf-8-sig")
+        made = f"function_from({_literal(source)}, {tool.name!r})"
+        return "adas.tools.custom", f"CustomTools({seconds}).tool({made})"
+    owner = f"{function.__self__!r}." if inspect.ismethod(function) else ""
+    return function.__module__, f"Tool({owner}{tool.name})"
 
 
 def _literal(code: str) -> str:

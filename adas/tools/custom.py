@@ -1,0 +1,154 @@
+"""The user's own tools. They run in this process, as trusted code with untrusted arguments."""
+
+import asyncio
+import functools
+import inspect
+import json
+import sys
+import threading
+import traceback
+import types
+from collections.abc import Callable, Iterable
+from concurrent.futures import Future, wait
+from pathlib import Path
+from typing import Any
+
+import pydantic
+import pydantic_core
+
+from adas.errors import InputError
+from adas.tools.tool import Tool
+
+RESERVED = ("tools", "workspace")
+MAX_RESULT_CHARS = 1_000_000
+LENIENT = pydantic.ConfigDict(coerce_numbers_to_str=True)
+
+
+def functions_in(file: str) -> list[Callable[..., Any]]:
+    """Those that the file defines under public names, or else those in its `__all__`."""
+    path = Path(file).expanduser().resolve()
+    if path.suffix != ".py" or not path.is_file():
+        raise InputError(f"--tools takes a .py file, and {file} is not one.")
+    module = sys.modules[f"adas_tools_{path.stem}"] = types.ModuleType(f"adas_tools_{path.stem}")
+    module.__file__ = str(path)
+    if str(path.parent) not in sys.path:
+        sys.path.append(str(path.parent))  # so that it can import the files beside it
+    try:
+        exec(compile(path.read_bytes(), path, "exec", dont_inherit=True), vars(module))
+    except (Exception, SystemExit) as error:
+        frames = traceback.extract_tb(error.__traceback__)
+        lines = [f", line {frame.lineno}" for frame in frames if frame.filename == str(path)]
+        raise InputError(f"{file}{''.join(lines[-1:])}: {type(error).__name__}: {error}") from error
+    members = vars(module)
+    own = [name for name, v in members.items() if getattr(v, "__module__", "") == module.__name__]
+    named = (members.get(name) for name in members.get("__all__", own) if name[0] != "_")
+    found = [each for each in named if callable(each) and inspect.isfunction(inspect.unwrap(each))]
+    if not found:
+        raise InputError(f"{file} defines no public function, so it gives designs no tool.")
+    return found
+
+
+@functools.cache
+def _module_from(source: str) -> types.ModuleType:
+    name = f"adas_tools_{abs(hash(source))}"
+    module = sys.modules[name] = types.ModuleType(name)
+    module.__file__ = __file__
+    exec(source, vars(module))
+    return module
+
+
+def function_from(source: str, name: str) -> Any:
+    """For an export, which carries the user's file as text."""
+    return getattr(_module_from(source), name)
+
+
+class CustomTools:
+    """Async functions share one event loop, so that they can share a client or a pool."""
+
+    def __init__(self, seconds: float):
+        self._seconds = seconds
+        self._loop: asyncio.AbstractEventLoop | None = None
+        self._lock = threading.Lock()
+
+    def close(self) -> None:
+        if self._loop:
+            self._loop.call_soon_threadsafe(self._loop.stop)
+
+    def tool(self, function: Callable[..., Any]) -> Tool:
+        name = getattr(function, "__name__", "")
+        if not callable(function) or not name.isidentifier() or name[0] == "_" or name in RESERVED:
+            raise InputError(
+                f"{name or function!r} can't be a tool. Give a function with a public name, "
+                f"other than {' or '.join(RESERVED)}."
+            )
+        try:
+            tool = Tool(self._guarded(function))
+            _ = tool.schema
+        except (pydantic.PydanticUserError, NameError, TypeError, ValueError) as error:
+            reason = str(error).partition("\n")[0].partition(". ")[0]
+            raise InputError(f"The tool {name} must take JSON values. {reason}.") from error
+        return tool
+
+    def _guarded(self, function: Callable[..., Any]) -> Callable[..., Any]:
+        @functools.wraps(function)
+        def arguments(*args: Any, **keywords: Any) -> Any:
+            return args, keywords
+
+        validate = pydantic.validate_call(arguments, config=LENIENT)
+
+        @functools.wraps(function)
+        def guarded(*args: Any, **keywords: Any) -> Any:
+            try:
+                args, keywords = validate(*args, **keywords)
+            except pydantic.ValidationError as error:
+                problems = (f"argument {e['loc'][0]}: {e['msg']}" for e in error.errors())
+                raise ValueError("; ".join(problems)) from error
+            return _as_json(self._in_time(functools.partial(function, *args, **keywords)))
+
+        return guarded
+
+    def _in_time(self, call: Callable[[], Any]) -> Any:
+        """Python can't stop a thread, so a late function is left to finish unheard."""
+        outcome: Future[Any] = Future()
+
+        def work() -> None:
+            try:
+                result = call()
+                if inspect.isawaitable(result):
+                    limited = asyncio.wait_for(result, self._seconds + 1)
+                    result = asyncio.run_coroutine_threadsafe(limited, self._event_loop()).result()
+                # Here, since a generator or a cursor does its work only as it is read.
+                outcome.set_result(
+                    pydantic_core.to_json(result, inf_nan_mode="null", fallback=_plain)
+                )
+            except BaseException as error:
+                outcome.set_exception(RuntimeError(f"{type(error).__name__}: {error}"))
+
+        threading.Thread(target=work, daemon=True).start()
+        if not wait([outcome], self._seconds).done:
+            raise TimeoutError(f"the tool took more than {self._seconds:g} s")
+        return outcome.result()
+
+    def _event_loop(self) -> asyncio.AbstractEventLoop:
+        with self._lock:
+            if not self._loop:
+                self._loop = asyncio.new_event_loop()
+                threading.Thread(target=self._loop.run_forever, daemon=True).start()
+            return self._loop
+
+
+def _plain(value: Any) -> Any:
+    """For what is not JSON: a table, an array, a database's row, or anything else."""
+    if hasattr(value, "columns") and hasattr(value, "to_dict"):
+        return value.to_dict("records")
+    if hasattr(value, "tolist"):
+        return value.tolist()
+    if hasattr(value, "keys"):
+        return dict(value)
+    return list(value) if isinstance(value, Iterable) else str(value)
+
+
+def _as_json(text: bytes) -> Any:
+    if len(text) > MAX_RESULT_CHARS:
+        raise ValueError(f"the result has more than {MAX_RESULT_CHARS:,} characters. Ask for less")
+    return json.loads(text)
