@@ -1,4 +1,7 @@
-"""Reads the files that an answer hands in."""
+"""Reads the files that an answer hands in.
+
+Standard library only: exported scripts inline it.
+"""
 
 import json
 import re
@@ -7,16 +10,12 @@ from contextlib import suppress
 from pathlib import PurePosixPath
 from typing import Any
 
-from markdown_it import MarkdownIt
+from adas.markdown import code_blocks
+from adas.markdown_files import BARE_NAMES, name_blocks
 
 MAX_FILES = 500
-BARE_NAMES = "Makefile|Dockerfile|LICENSE|README|Procfile"
-PATH = rf"[\w./\\-]*(?:\.[A-Za-z]\w{{0,11}}|{BARE_NAMES})"
-MENTION = re.compile(rf"(?<![\w./\\-])({PATH})(?![\w/\\-])")
-COMMENT = re.compile(
-    rf"\s*(?:#|//|--|<!--|/\*|;)\s*(?:file(?:name)?:|path:)?\s*({PATH})\s*(?:-->|\*/)?\s*", re.I
-)
-OUTPUT_FENCES = {"bash", "sh", "shell", "console", "output"}
+NAME_KEYS = ("path", "filename", "file_path", "filepath", "file_name", "file", "name")
+TEXT_KEYS = ("content", "contents", "code", "text", "source")
 
 
 def read_project(answer: Any) -> dict[str, str]:
@@ -24,7 +23,10 @@ def read_project(answer: Any) -> dict[str, str]:
 
     Raises ValueError, saying why, when there are no files or a path leaves the project.
     """
-    files = {_safe(path): text for path, text in _files(answer)}
+    try:
+        files = {_safe(path): text for path, text in _files(answer)}
+    except RecursionError:
+        raise ValueError("The answer is nested too deep to hold files.") from None
     if not files:
         raise ValueError("The answer has no files. Hand in a mapping from each path to its text.")
     if len(files) > MAX_FILES:
@@ -60,61 +62,51 @@ def _files(value: Any) -> Iterator[tuple[str, str]]:
             if isinstance(parsed := json.loads(value, strict=False), dict | list):
                 yield from _files(parsed)
                 return
-        yield from _from_markdown(value)
+        for path, block in name_blocks(code_blocks(value)):
+            if path:
+                yield path, block.code
+            elif block.info in ("json", "markdown", "md"):  # the whole answer, in one more fence
+                yield from _files(block.code)
 
 
 def _from_mapping(mapping: dict[str, Any]) -> Iterator[tuple[str, str]]:
-    name = mapping.get("path") or mapping.get("filename")
-    if isinstance(name, str) and "content" in mapping:
-        yield name, _content(name, mapping["content"])
+    name_key = next((key for key in NAME_KEYS if isinstance(mapping.get(key), str)), "")
+    text_key = next((key for key in TEXT_KEYS if key in mapping), "")
+    if name_key and text_key and (name_key != "name" or _is_path(mapping["name"], "")):
+        yield mapping[name_key], _content(mapping[name_key], mapping[text_key])
         return
     for key, value in mapping.items():
-        is_path = ("/" in key and not isinstance(value, dict)) or re.fullmatch(
-            rf"(?s).*(\.\w+|{BARE_NAMES})", key
-        )
-        if is_path and not key.endswith("/"):
+        if _is_path(key, value):
             yield key, _content(key, value)
-        elif key in ("files", "project", "answer") or not isinstance(value, dict):
+        elif key in ("files", "project", "answer", "result") or not isinstance(value, dict):
             yield from _files(value)
         else:  # a folder
             yield from ((f"{key}/{path}", text) for path, text in _files(value))
 
 
+def _is_path(key: str, value: Any) -> bool:
+    is_in_folder = "/" in key and (not isinstance(value, dict) or _wrapped_text(value) is not None)
+    has_ending = re.search(rf"(\.\w+|{BARE_NAMES})\Z", key[-300:])
+    return bool(is_in_folder or has_ending) and not key.endswith("/")
+
+
+def _wrapped_text(value: Any) -> str | None:
+    """The text of a file that is given as {"content": "..."}."""
+    texts = [value.get(key) for key in TEXT_KEYS] if isinstance(value, dict) else []
+    return next((text for text in texts if isinstance(text, str)), None)
+
+
 def _content(path: str, value: Any) -> str:
+    is_json = path.endswith((".json", ".ipynb"))
+    text = _wrapped_text(value)
+    # A JSON file may itself have a key called "content".
+    if text is not None and (not is_json or text.lstrip().startswith(("{", "["))):
+        value = text
+    if isinstance(value, list) and not is_json and all(isinstance(line, str) for line in value):
+        value = "".join(line.removesuffix("\n") + "\n" for line in value)
     if value is None:
         return ""
     if not isinstance(value, str):
         return json.dumps(value, indent=2, ensure_ascii=False)
     fenced = re.fullmatch(r"(?s)```\w*\n(.*\n)```", value.strip())
     return fenced[1] if fenced and not path.endswith(".md") else value
-
-
-def _from_markdown(text: str) -> Iterator[tuple[str, str]]:
-    lines = re.split(r"\r\n|\r|\n", text)
-    seen: set[str] = set()
-    for token in MarkdownIt().disable(["html_block", "inline"]).parse(text):
-        if token.type != "fence" or not token.map:
-            continue
-        language = token.info.strip()[:300]
-        previous = lines[max(token.map[0] - 3, 0) : token.map[0]]
-        above = next((line for line in reversed(previous) if line.strip()), "")[:300]
-        comment = COMMENT.fullmatch(token.content.partition("\n")[0][:300])
-        inside = [*MENTION.findall(language), *(comment.groups() if comment else ())]
-        if path := inside[0] if inside else _named_above(above, language, seen):
-            seen.add(path)
-            yield path, token.content
-        elif language == "json" and token.content.lstrip().startswith(("[", "{")):
-            yield from _files(token.content)
-
-
-def _named_above(line: str, language: str, seen: set[str]) -> str:
-    """A title may replace an earlier file. A sentence may not: it often leads into an example."""
-    paths: list[str] = MENTION.findall(line)
-    if language in OUTPUT_FENCES:
-        paths = [path for path in paths if path.endswith(".sh")]
-    if not paths:
-        return ""
-    if len(line.replace(paths[0], "").split()) <= 2 or line.lstrip().startswith("#"):
-        return paths[0]
-    path = paths[-1] if line.rstrip("`*: ").endswith(paths[-1]) else paths[0]
-    return path if path not in seen and language not in ("", "text") else ""

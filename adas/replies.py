@@ -4,6 +4,7 @@ Standard library only: it also runs in the sandbox and in exported scripts.
 """
 
 import json
+import json.scanner
 import re
 from collections.abc import Callable, Collection
 from itertools import islice
@@ -18,12 +19,24 @@ PLAIN_ATTEMPTS = 3  # a passing fault must not change the prompt, or results wou
 MAX_CUT_OFFS = 3  # each one costs a whole token cap
 MAX_OBJECTS_TRIED = 200
 MAX_NESTING = 50
+STRING_BODY = re.compile(r'(?s)(?:[^"\\]++|\\.)*+"')
+ESCAPE = re.compile(r'\\(?:["\\/bfnrt]|u[0-9a-fA-F]{4})|(\\)')
+# LaTeX commands that begin like a JSON escape. No text has a tab and then "imes".
+LATEX_COMMAND = re.compile(
+    r"\\(?:boxed|begin|beta|binom|b?bar|bmod|big[a-z]*|bullet|boldsymbol|frac|forall|fbox|neq|nabla"
+    r"|notin|right(?:arrow)?|rho|r(?:angle|floor|ceil)|text(?:[a-z]{2})?(?=\{)|tfrac|times|theta"
+    r"|tilde|triangle|therefore)(?![A-Za-z])"
+)
+# These might also be a line break or a tab before a short name, as in "\ne = 2".
+SHORT_COMMAND = re.compile(r"(?<=[ $({])\\(?:to|ne|nu|not|tan|tau|top|rm)(?![\w.]| ?[:=])")
 
 
 def read_object(text: str, fields: Collection[str]) -> dict[str, Any]:
     """The last whole JSON object with these fields. Nothing is ever completed by guessing."""
     text = re.sub(r"\A\s*<(think\w*|reasoning)>.*?(</\1>|\Z)", "", text, flags=re.DOTALL)
-    decoder = json.JSONDecoder(strict=False)
+    decoder: Any = json.JSONDecoder(strict=False)
+    decoder.parse_string = _read_string
+    decoder.scan_once = json.scanner.py_make_scanner(decoder)  # type: ignore[attr-defined]
     found, end, problem = None, 0, "it held no whole JSON object"
     for start in islice(re.finditer(r'\{\s*"', text), MAX_OBJECTS_TRIED):
         if start.start() < end:
@@ -35,6 +48,7 @@ def read_object(text: str, fields: Collection[str]) -> dict[str, Any]:
             continue
         except (ValueError, RecursionError):
             break
+        candidate = _unwrapped(candidate, fields)
         if missing := [field for field in fields if field not in candidate]:
             problem = f"it lacked {', '.join(missing)}"
         else:
@@ -44,14 +58,42 @@ def read_object(text: str, fields: Collection[str]) -> dict[str, Any]:
     return dict(storable(found))
 
 
-def storable(value: Any, room: int = MAX_NESTING) -> Any:
+def _unwrapped(value: dict[str, Any], fields: Collection[str]) -> dict[str, Any]:
+    """The object inside {"result": {...}}, if that is where the fields are."""
+    inner: Any = value
+    while isinstance(inner, dict | list):
+        if isinstance(inner, dict) and all(field in inner for field in fields):
+            return inner
+        if len(inner) != 1:
+            break
+        (inner,) = inner.values() if isinstance(inner, dict) else inner
+    return value
+
+
+def _read_string(text: str, start: int, strict: bool) -> tuple[str, int]:
+    """A JSON string, in which a backslash that was left unescaped stands for itself."""
+    if not (found := STRING_BODY.match(text, start)):
+        raise json.JSONDecodeError("Unterminated string", text, start - 1)
+    body = found[0]
+    is_raw = any(ESCAPE.findall(body))
+
+    def as_written(escape: re.Match[str]) -> str:
+        at = escape.start()
+        is_latex = LATEX_COMMAND.match(body, at) or SHORT_COMMAND.match(body, at)
+        is_literal = escape[1] or is_latex or (is_raw and escape[0] in (r"\b", r"\f"))
+        return "\\" + escape[0] if is_literal else escape[0]
+
+    return json.loads('"' + ESCAPE.sub(as_written, body), strict=strict), found.end()
+
+
+def storable(value: Any, depth: int = MAX_NESTING) -> Any:
     """A copy that is standard JSON and valid UTF-8, which Python's parser doesn't promise."""
-    if room < 0:
+    if depth < 0:
         raise ValueError(f"it was nested more than {MAX_NESTING} deep")
     if isinstance(value, dict):
-        return {storable(key): storable(item, room - 1) for key, item in value.items()}
+        return {storable(key): storable(item, depth - 1) for key, item in value.items()}
     if isinstance(value, list):
-        return [storable(item, room - 1) for item in value]
+        return [storable(item, depth - 1) for item in value]
     if isinstance(value, str):
         return value.encode(errors="replace").decode()
     json.dumps(value, allow_nan=False)

@@ -7,6 +7,7 @@ from pydantic import ValidationError
 
 from adas.domains import Domain
 from adas.domains.split import SETS, split, with_ids
+from adas.domains.task_files import Row
 from adas.errors import InputError
 from adas.records.tasks import Task, Tasks
 from adas.store.files import explain
@@ -29,6 +30,8 @@ def load_tasks(
     own = {name: _load(_reading(domain, file)) for name, file in files.items() if file}
     has_pool = given is not None or settings.data_filename or not own
     pool = _load(domain, given) if has_pool else []
+    if settings.conditions < 2 and recorded:  # its tasks were stored without these
+        pool = [task.model_copy(update={"meta": {}}) for task in pool]
     if settings.split_column:
         if own:
             raise InputError("Give --split_column or a file for each set, not both.")
@@ -45,7 +48,9 @@ def _reading(domain: Domain, file: str) -> Domain:
 
 def _load(domain: Domain, given: Sequence[TaskLike] | None = None) -> list[Task]:
     try:
-        return [Task.model_validate(task) for task in (domain.load() if given is None else given)]
+        if given is not None:
+            return domain.reader.from_python(given, domain.read_task)
+        return [Task.model_validate(task) for task in domain.load()]
     except ValidationError as error:
         raise InputError(f"A task is not valid. {explain(error)}.") from error
     except OSError as error:
@@ -55,7 +60,7 @@ def _load(domain: Domain, given: Sequence[TaskLike] | None = None) -> list[Task]
 def _by_column(tasks: list[Task], column: str) -> dict[str, list[Task]]:
     sets: dict[str, list[Task]] = {}
     for task in with_ids(tasks):
-        value = str(task.meta.get(column, "")).strip().lower()
+        value = str(Row("", task.meta).peek(column) or "").strip().lower()
         if (name := SET_NAMES.get(value, value)) not in SETS:
             raise InputError(
                 f"Task {task.id} has {value[:40]!r} in `{column}`. Write train, valid or test."

@@ -7,9 +7,9 @@ from typing import Annotated, Any
 from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
 from adas.domains.arc_helpers import Helpers
-from adas.domains.base import Domain
-from adas.domains.metrics import answer_fields, text_ballot
-from adas.domains.task_files import Row, data_path, read_records
+from adas.domains.base import Domain, answer_fields
+from adas.domains.metrics.text import text_ballot
+from adas.domains.task_files import Row, data_path
 from adas.records.tasks import Score, Task
 from adas.store.files import explain
 from adas.templates import render
@@ -33,7 +33,7 @@ class Puzzle(BaseModel):
 
 class Arc(Domain):
     description = render("domains/arc")
-    fields = answer_fields("domains/arc_answer") | {
+    fields = answer_fields(render("domains/arc_answer")) | {
         "code": {"type": "string", "description": render("domains/arc_code")}
     }
     seeds = ("arc_cot", "arc_self_consistency", "arc_self_refine", "arc_debate", "arc_diversity")
@@ -42,19 +42,32 @@ class Arc(Domain):
     helpers = Helpers
 
     def load(self) -> list[Task]:
-        rows = read_records(data_path(self.settings, SOURCE), ["train"])
-        if len({row.path.stem for row in rows}) == len(rows):  # a puzzle is known by its file
-            return [_task(row, id=row.path.stem) for row in rows]
-        return [_task(row) for row in rows]
+        names = []
+
+        def read(row: Row) -> Task:
+            task = _task(row)
+            names.append(row.path.stem)
+            return task
+
+        tasks = self.reader.from_file(data_path(self.settings, SOURCE), read, ["train"])
+        if len(set(names)) < len(tasks):
+            return tasks
+        # With one puzzle to a file, each is known by its file's name.
+        return [task.model_copy(update={"id": n}) for task, n in zip(tasks, names, strict=True)]
 
     def score(self, task: Task, answer: Any) -> Score:
         if (grid := read_grid(answer)) is None:
-            return Score(value=0, feedback=f"The answer is not a grid: {str(answer)[:300]}")
+            feedback = f"The answer is not a grid: {str(answer)[:300]}"
+            return Score(value=0, feedback=feedback, kind="unreadable")
         if grid == task.targets:
             return Score(value=1)
         if list(map(len, grid)) != list(map(len, task.targets)):
-            return Score(value=0, feedback="The grid has the wrong size.")
-        return Score(value=0, feedback="The grid has the right size, but some cells are wrong.")
+            return Score(value=0, feedback="The grid has the wrong size.", kind="wrong size")
+        feedback = "The grid has the right size, but some cells are wrong."
+        return Score(value=0, feedback=feedback, kind="wrong cells")
+
+    def unreadable(self, answer: Any) -> str:
+        return "" if read_grid(answer) else "The answer must be a list of rows of digits."
 
     def ballot(self, answer: Any) -> str:
         grid = read_grid(answer)
@@ -72,11 +85,11 @@ def read_grid(answer: Any) -> list[list[int]] | None:
     return None
 
 
-def _task(row: Row, **fields: str) -> Task:
+def _task(row: Row) -> Task:
     try:
-        puzzle = Puzzle.model_validate(row.values)
+        puzzle = Puzzle.model_validate({name: row.get(name) for name in ("train", "test")})
     except ValidationError as error:
         raise row.error(f"this is not an ARC puzzle ({explain(error)}).") from error
     test = puzzle.test[0]  # as in the ADAS paper; a few puzzles have more
     inputs = render("domains/arc_task", examples=puzzle.train, test_input=test.input)
-    return row.task(inputs=inputs, targets=test.output, **fields)
+    return row.task(inputs=inputs, targets=test.output)

@@ -11,6 +11,7 @@ from typing import Any, Protocol, TypeVar
 from pydantic import BaseModel
 
 from adas.domains.scorers import as_score, fingerprint
+from adas.domains.task_files import Row, TaskReader
 from adas.projects import read_project
 from adas.records.base import digest
 from adas.records.outcomes import Outcome
@@ -28,6 +29,14 @@ CLASSIC_SEEDS = (
     "quality_diversity",
     "role_assignment",
 )
+
+
+def answer_fields(
+    description: str, form: dict[str, Any] | None = None
+) -> dict[str, dict[str, Any]]:
+    """Describes the fields that designs keep their answers in. `form` is their JSON schema."""
+    schema = {"description": description, **(form or {})} | {"description": description}
+    return dict.fromkeys(("answer", "final_answer", "refined_answer"), schema)
 
 
 class AskJudge(Protocol):
@@ -72,6 +81,16 @@ class Domain:
     def load(self) -> Sequence[Task]:
         """Every task. One without an id is named after its position."""
         raise NotImplementedError
+
+    def read_task(self, row: Row) -> Task:
+        """A task from one of the user's records, in a file or given in Python."""
+        return (
+            self.reader.coding_task(row) if self.builds_projects else self.reader.scored_task(row)
+        )
+
+    @property
+    def reader(self) -> TaskReader:
+        return TaskReader(self.settings)
 
     def order(self, tasks: list[Task]) -> list[Task]:
         """The split takes validation tasks from the front, and training tasks from the back."""

@@ -1,116 +1,124 @@
-"""Questions with four options: GPQA and MMLU."""
+"""Questions with lettered options: GPQA and MMLU."""
 
 import random
 import re
+from collections.abc import Sequence
+from itertools import takewhile
 from typing import Any
 
-from adas.domains.base import Domain
-from adas.domains.metrics import after_conclusion, answer_fields, spell, text_ballot, unwrap
-from adas.domains.task_files import Row, as_text, data_path, read_records
-from adas.records.tasks import Score, Task
+from adas.domains.base import Domain, Services, answer_fields
+from adas.domains.metrics.choices import LETTERS, read_choice
+from adas.domains.metrics.text import parsed, spell, text_ballot
+from adas.domains.task_files import Row, data_path
+from adas.records.tasks import Score, Task, Tasks, as_text
+from adas.settings import Settings
 from adas.templates import render
 
-LETTERS = ("A", "B", "C", "D")
 GPQA_SOURCE = "GPQA is published at https://github.com/idavidrein/gpqa."
 MMLU_SOURCE = "MMLU is published at https://github.com/hendrycks/test."
-GPQA_OPTIONS = ("Correct Answer", "Incorrect Answer 1", "Incorrect Answer 2", "Incorrect Answer 3")
-# A letter alone, or one marked as a label: the A of "A dog" is neither.
-LABEL = re.compile(
-    r"(?is)\W*(?:(?:option|choice)\W+)?([A-D])"
-    r"(?:\W*\Z|[)\]}:*]|[.,]?\n|\.\s| [-(] ?|,? (?:because|as|since)\b)"
-)
-ANOTHER_LABEL = re.compile(
-    r"(?:\b(?:or|and)|[,;/\n]) ?\(?([A-D])[).:]|(?<!\S)\(?([A-D])\) \S|\bor ([A-D])\Z"
-)
-ONLY_LETTERS = re.compile(r"(?:\W|\b(?:[A-D]|or|and)\b)*")
-
-
-def read_choice(answer: Any, options: dict[str, str]) -> str | None:
-    """The one letter that an answer picks, by its label or by the option's whole text."""
-    value = unwrap(answer)
-    if isinstance(value, list | dict | None) or not (text := spell(value).strip()):
-        return None
-    if text.strip("().").upper() in LETTERS:
-        return text.strip("().").upper()
-    # Whole options come before labels, as they may look like one: "C. elegans", "A and B".
-    said = text_ballot(text)
-    quoted = [
-        letter
-        for letter, option in options.items()
-        if said in map(text_ballot, (option, f"{letter}) {option}", f"({letter}) {option}"))
-    ]
-    if len(quoted) == 1:
-        return quoted[0]
-    for part in (text, after_conclusion(text)):
-        if label := LABEL.match(part):
-            letter, rest = label[1].upper(), part[label.end(1) :]
-            others = {"".join(found) for found in ANOTHER_LABEL.findall(rest)}
-            if ONLY_LETTERS.fullmatch(rest):
-                others |= set(rest) & set(LETTERS)
-            if others <= {letter}:
-                return letter
-    return None
+USUAL_LETTERS = list("ABCD")
+OPTION = re.compile(rf"(?m)^\(([{LETTERS}])\) ?(.*)$")
 
 
 class MultipleChoice(Domain):
-    fields = answer_fields("domains/choice_answer")
+    prompt: str
+
+    def __init__(self, settings: Settings, services: Services):
+        super().__init__(settings, services)
+        self._describe(USUAL_LETTERS)
+
+    def answer_schema(self, tasks: Sequence[Task]) -> dict[str, Any]:
+        letters = {letter for task in tasks for letter in _options(task)}
+        return {"type": "string", "enum": sorted(letters)}
+
+    def prepare(self, tasks: Tasks) -> None:
+        self._describe(tasks.answer_schema.get("enum", USUAL_LETTERS))
 
     def score(self, task: Task, answer: Any) -> Score:
-        options = dict(re.findall(r"(?m)^\(([A-D])\) (.*)$", task.inputs))
-        if (letter := read_choice(answer, options)) == task.targets:
+        if (letter := read_choice(answer, _options(task))) == task.targets:
             return Score(value=1)
-        problem = f"Option {letter} is wrong." if letter else "The answer must pick one letter."
-        return Score(value=0, feedback=problem)
+        if letter:
+            return Score(value=0, feedback=f"Option {letter} is wrong.", kind="wrong")
+        return Score(value=0, feedback="The answer must pick one letter.", kind="unreadable")
+
+    def unreadable(self, answer: Any) -> str:
+        return "" if read_choice(answer, self._letters) else "The answer must pick one letter."
 
     def ballot(self, answer: Any) -> str:
-        return read_choice(answer, {}) or text_ballot(answer)
+        return read_choice(answer, self._letters) or text_ballot(answer)
+
+    def _describe(self, letters: list[str]) -> None:
+        self._letters = dict.fromkeys(letters, "")
+        self.description = render(f"domains/{self.prompt}", letters=letters)
+        is_held = self.services.small_agents and self.settings.conditions >= 2
+        form = {"type": "string", "enum": letters} if is_held else {}
+        self.fields = answer_fields(render("domains/choice_answer", letters=letters), form)
+
+    def _task(self, row: Row, question: str, options: list[str], right: str) -> Task:
+        labelled = zip(LETTERS, options, strict=False)
+        inputs = render("domains/choice_task", question=question, options=labelled)
+        return row.task(inputs=inputs, targets=right)
 
 
 class Gpqa(MultipleChoice):
-    description = render("domains/gpqa")
+    prompt = "gpqa"
     valid_size = 32
-    test_size = 166  # the rest of the Diamond set
+    test_size = 10**6  # all of the rest
 
     def load(self) -> list[Task]:
-        rows = read_records(data_path(self.settings, GPQA_SOURCE), ["Question"])
-        self.test_size = max(self.test_size, len(rows) - self.valid_size)
-        return [self._shuffled(row) for row in rows]
+        path = data_path(self.settings, GPQA_SOURCE)
+        return self.reader.from_file(path, self._shuffled, ["Question"])
 
     def _shuffled(self, row: Row) -> Task:
-        generator = random.Random(f"{self.settings.shuffle_seed} {row.text('Question').strip()}")
-        columns = generator.sample(GPQA_OPTIONS, len(GPQA_OPTIONS))
-        right = LETTERS[columns.index(GPQA_OPTIONS[0])]
-        return _task(row, [row.text(column) for column in columns], right)
+        question = self.reader.inputs(row, "Question")
+        wrong = [f"Incorrect Answer {number}" for number in range(1, len(LETTERS))]
+        options = [as_text(self.reader.target(row, "Correct Answer"))]
+        options += map(row.text, [*wrong[:3], *takewhile(row.peek, wrong[3:])])
+        generator = random.Random(f"{self.settings.shuffle_seed} {question.strip()}")
+        order = generator.sample(range(len(options)), len(options))
+        return self._task(row, question, [options[n] for n in order], LETTERS[order.index(0)])
 
 
 class Mmlu(MultipleChoice):
-    description = render("domains/mmlu")
+    prompt = "mmlu"
 
     def load(self) -> list[Task]:
+        headless = [("Question", *LETTERS[:count], "Answer") for count in range(4, 11)]
         path = data_path(self.settings, MMLU_SOURCE)
-        rows = read_records(path, ["Question"], ("Question", *LETTERS, "Answer"))
-        return [_task(row, _options(row), _right_letter(row)) for row in rows]
+        return self.reader.from_file(path, self._lettered, ["Question"], headless)
+
+    def _lettered(self, row: Row) -> Task:
+        listed = parsed(row.get("choices", "options"))  # as on Hugging Face
+        options = _columns(row) if listed is None else listed
+        if not isinstance(options, list) or not 2 <= len(options) <= len(LETTERS):
+            raise row.error(f"`choices` must be a list of 2 to {len(LETTERS)} options.")
+        letters = LETTERS[: len(options)]
+        answer = self.reader.target(row, "Answer")
+        by_number = {str(number): letter for number, letter in enumerate(letters) if listed}
+        right = by_number.get(spell(answer)) or read_choice(answer, dict.fromkeys(letters, ""))
+        if not right:
+            raise row.error(f"the answer {spell(answer)[:60]!r} must be one of A to {letters[-1]}.")
+        question = self.reader.inputs(row, "Question")
+        return self._task(row, question, list(map(as_text, options)), right)
 
 
-def _options(row: Row) -> list[str]:
-    if (choices := row.get("choices")) is not None:  # as on Hugging Face
-        if not isinstance(choices, list) or len(choices) != len(LETTERS):
-            raise row.error("`choices` must be a list of four options.")
-        return list(map(as_text, choices))
-    # Copies that went through pandas have a blank where the option was "None".
-    return ["" if row.values.get(key.lower()) == "" else row.text(key) for key in LETTERS]
+def _columns(row: Row) -> list[str]:
+    """Copies that went through pandas have a blank where one of the first four was "None"."""
+    letters = list(takewhile(row.has, LETTERS))
+    while len(letters) > len(USUAL_LETTERS) and row.peek(letters[-1]) is None:
+        letters.pop()
+    if len(letters) < 2:
+        row.need(LETTERS[len(letters)])
+    values = map(row.get, letters)
+    return ["" if value is None else as_text(value) for value in values]
 
 
-def _right_letter(row: Row) -> str:
-    answer = row.need("Answer")
-    if row.get("choices") and answer in range(len(LETTERS)):
-        return LETTERS[int(answer)]
-    if (letter := read_choice(answer, {})) is None:
-        raise row.error(f"the answer {spell(answer)[:60]!r} must be one of A, B, C and D.")
-    return letter
-
-
-def _task(row: Row, options: list[str], right: str) -> Task:
-    labelled = zip(LETTERS, options, strict=True)
-    inputs = render("domains/choice_task", question=row.text("Question"), options=labelled)
-    return row.task(inputs=inputs, targets=right)
+def _options(task: Task) -> dict[str, str]:
+    """The options are the last lines with letters in order: the question may have such lines."""
+    options: dict[str, str] = {}
+    for letter, text in OPTION.findall(task.inputs):
+        if letter == "A":
+            options = {}
+        if letter == LETTERS[len(options) : len(options) + 1]:
+            options[letter] = text
+    return options or dict.fromkeys(USUAL_LETTERS, "")

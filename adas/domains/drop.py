@@ -1,12 +1,12 @@
 """Reading comprehension with counting, sorting and arithmetic: DROP."""
 
-from typing import Any
-
-from adas.domains.base import Domain
-from adas.domains.metrics import accepted, answer_fields, f1_ballot, score_f1, spell
-from adas.domains.task_files import Row, data_path, read_records
-from adas.records.tasks import Score, Task
-from adas.templates import render
+from adas.domains.base import Services
+from adas.domains.metrics.f1 import DropF1
+from adas.domains.metrics.text import spell
+from adas.domains.short_answers import ShortAnswers
+from adas.domains.task_files import Row, data_path
+from adas.records.tasks import Task
+from adas.settings import Settings
 
 SOURCE = (
     "DROP is published in this form at "
@@ -15,26 +15,18 @@ SOURCE = (
 PASSAGE = ("context", "inputs")
 
 
-class Drop(Domain):
-    description = render("domains/drop")
-    fields = answer_fields("domains/drop_answer")
+class Drop(ShortAnswers):
+    prompt = "drop"
+
+    def __init__(self, settings: Settings, services: Services):
+        super().__init__(settings, services, DropF1())
 
     def load(self) -> list[Task]:
-        return [_task(row) for row in read_records(data_path(self.settings, SOURCE), PASSAGE)]
+        return self.reader.from_file(data_path(self.settings, SOURCE), self.read_task, PASSAGE)
 
-    def score(self, task: Task, answer: Any) -> Score:
-        return score_f1(answer, task.targets)
-
-    def right_answer(self, task: Task) -> Any:
-        return accepted(task.targets)[0]
-
-    def ballot(self, answer: Any) -> str:
-        return f1_ballot(answer)
-
-
-def _task(row: Row) -> Task:
-    given = row.need("ref_text", "targets")
-    answers = map(spell, given) if isinstance(given, list) else spell(given).split("|")
-    if not (targets := [answer.strip() for answer in answers if answer.strip()]):
-        raise row.error("no accepted answer. Fill one in, or remove the record.")
-    return row.task(inputs=row.text(*PASSAGE), targets=targets)
+    def read_task(self, row: Row) -> Task:
+        given = self.reader.target(row, "ref_text", "targets")
+        answers = map(spell, given) if isinstance(given, list) else spell(given).split("|")
+        if not (targets := [answer.strip() for answer in answers if answer.strip()]):
+            raise row.error("no accepted answer. Fill one in, or remove the record.")
+        return row.task(inputs=self.reader.inputs(row, *PASSAGE), targets=targets)

@@ -7,7 +7,6 @@ from typing import Any
 
 from adas.domains.base import Domain, Services
 from adas.domains.scorers import fingerprint
-from adas.domains.task_files import read_tasks
 from adas.errors import InputError
 from adas.records.tasks import Task
 from adas.settings import Settings
@@ -32,7 +31,7 @@ class FromPython(Domain):
     def load(self) -> list[Task]:
         if not self.settings.data_filename:
             raise InputError("A scoring function needs tasks. Pass both.")
-        return read_tasks(Path(self.settings.data_filename), self.settings.input_column)
+        return self.reader.from_file(Path(self.settings.data_filename), self.read_task)
 
     def score(self, task: Task, answer: Any) -> Any:
         if not self.scorer:

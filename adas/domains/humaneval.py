@@ -8,9 +8,10 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from adas.domains.base import Domain
-from adas.domains.metrics import answer_fields, spell, unwrap
-from adas.domains.task_files import Row, data_path, read_records
+from adas.domains.base import Domain, answer_fields
+from adas.domains.metrics.text import spell, unwrap
+from adas.domains.task_files import Row, data_path
+from adas.markdown import code_blocks
 from adas.records.tasks import Score, Task
 from adas.sandbox.program import Program
 from adas.templates import render
@@ -24,7 +25,7 @@ GRADER = Path(__file__).with_name("humaneval_grader.py").read_text(encoding="utf
 
 class HumanEval(Domain):
     description = render("domains/humaneval")
-    fields = answer_fields("domains/humaneval_answer")
+    fields = answer_fields(render("domains/humaneval_answer"))
     valid_size = 64
     test_size = 100
 
@@ -34,20 +35,21 @@ class HumanEval(Domain):
             path = Path(package.origin).parent / "data" / "HumanEval.jsonl.gz"
         else:
             path = data_path(self.settings, SOURCE)
-        return [_task(row) for row in read_records(path, ["prompt"])]
+        return self.reader.from_file(path, _task, ["prompt"])
 
     def score(self, task: Task, answer: Any) -> Score:
         # Only a grader that reaches its end prints this; an exit status could be faked.
         proof = secrets.token_hex()
-        job = {**task.targets, "code": _code(answer), "proof": proof}
+        job = {**task.targets, "blocks": _blocks(answer), "proof": proof}
         program = Program({"grader.py": GRADER}, ["python", "grader.py"], json.dumps(job))
         result = self.services.run(program)
         if proof in result.stdout:
             return Score(value=1)
         if result.stopped:
-            return Score(value=0, feedback=f"The code {result.stopped}.")
+            return Score(value=0, feedback=f"The code {result.stopped}.", kind="stopped")
         reason = result.stderr.strip().rpartition("\n")[2][:300]
-        return Score(value=0, feedback=reason or "The code exited before the tests had finished.")
+        reason = reason or "The code exited before the tests had finished."
+        return Score(value=0, feedback=reason, kind=reason.partition(":")[0])
 
     def right_answer(self, task: Task) -> None:
         """The targets are tests, not an answer."""
@@ -56,7 +58,8 @@ class HumanEval(Domain):
         return str(task.targets["test"]).strip()
 
     def ballot(self, answer: Any) -> str:
-        return "\n".join(line.rstrip() for line in _code(answer).splitlines() if line.strip())
+        lines = "\n".join(_blocks(answer)).splitlines()
+        return "\n".join(line.rstrip() for line in lines if line.strip())
 
 
 def _task(row: Row) -> Task:
@@ -64,8 +67,11 @@ def _task(row: Row) -> Task:
     return row.task(inputs=render("domains/humaneval_task", **problem), targets=problem)
 
 
-def _code(answer: Any) -> str:
-    """Of fenced blocks, the last that defines or returns something: others show its use."""
+def _blocks(answer: Any) -> list[str]:
+    """The fenced blocks that define, import or return something, or else all of the text."""
     text = spell(unwrap(answer) or "")
-    blocks = re.findall(r"(?ms)^ *```[\w ]*\r?\n(.*?)```", text)
-    return next((b for b in reversed(blocks) if re.search(r"\b(def|return)\b", b)), text)
+    blocks = [block.code for block in code_blocks(text)]
+    useful = [
+        code for code in blocks if re.search(r"(?m)\b(def|class|return|import)\b|^\w+ =", code)
+    ]
+    return useful or [text]

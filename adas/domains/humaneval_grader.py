@@ -5,6 +5,7 @@ before the answer runs, so neither the proof nor the tests are in a file, argume
 of the environment.
 """
 
+import ast
 import io
 import json
 import re
@@ -13,6 +14,8 @@ import textwrap
 from contextlib import redirect_stderr, redirect_stdout, suppress
 from types import CodeType
 from typing import Any
+
+DEFINITIONS = (ast.FunctionDef, ast.ClassDef, ast.Import, ast.ImportFrom)
 
 
 def compiled(prompt: str, name: str, code: str) -> CodeType:
@@ -28,13 +31,45 @@ def compiled(prompt: str, name: str, code: str) -> CodeType:
     return compile(readings[0], "answer.py", "exec")  # raises the likeliest reading's error
 
 
-def grade(prompt: str, test: str, entry_point: str, code: str) -> None:
+def define(prompt: str, name: str, blocks: list[str], namespace: dict[str, Any]) -> None:
+    """Run the last block with the function or its body, and the helpers in the other blocks."""
+    defining = [n for n, code in enumerate(blocks) if re.search(rf"(?m)^ *def {name}\b", code)]
+    bodies = [n for n, code in enumerate(blocks) if is_body(code)]
+    main = (defining or bodies or [len(blocks) - 1])[-1]
+    for number, code in enumerate(blocks):
+        if number == main:
+            exec(compiled(prompt, name, code), namespace)
+            continue
+        # Calls, and values set after the function, only show how it is used.
+        kinds = (*DEFINITIONS, ast.Assign, ast.AnnAssign) if number < main else DEFINITIONS
+        for node in statements(code):
+            if isinstance(node, kinds) and not binds(node, name):
+                with suppress(Exception):
+                    exec(ast.unparse(node), namespace)
+
+
+def statements(code: str) -> list[ast.stmt]:
+    with suppress(SyntaxError, ValueError):
+        return ast.parse(textwrap.dedent(code)).body
+    return []
+
+
+def is_body(code: str) -> bool:
+    outer = (node for node in statements(code) if not isinstance(node, DEFINITIONS))
+    return any(isinstance(inner, ast.Return) for node in outer for inner in ast.walk(node))
+
+
+def binds(node: ast.stmt, name: str) -> bool:
+    return any(getattr(each, "name", "") == name for each in [node, *getattr(node, "names", [])])
+
+
+def grade(prompt: str, test: str, entry_point: str, blocks: list[str]) -> None:
     # The tests get their own copy of the prompt's helpers, which the answer can't replace.
     answer: dict[str, Any] = {"__name__": "answer"}
     tests: dict[str, Any] = {"__name__": "tests"}
     exec(prompt, tests)
     exec(prompt, answer)
-    exec(compiled(prompt, entry_point, code), answer)
+    define(prompt, entry_point, blocks, answer)
 
     def candidate(*args: Any, **kwargs: Any) -> Any:
         result = answer[entry_point](*args, **kwargs)

@@ -1,20 +1,25 @@
 """The user's own questions, scored by the metric that they choose."""
 
 import json
+from collections.abc import Callable
 from typing import Any
 
 from pydantic import BaseModel, Field
 
-from adas.domains import metrics
-from adas.domains.base import Domain, Services
-from adas.domains.task_files import Row, as_text, data_path, read_records
+from adas.domains.base import Services
+from adas.domains.metrics.base import Exact, Metric
+from adas.domains.metrics.f1 import F1
+from adas.domains.metrics.labels import Labels
+from adas.domains.metrics.numeric import Numeric
+from adas.domains.metrics.objects import Objects
+from adas.domains.metrics.text import accepted, spell
+from adas.domains.short_answers import ShortAnswers
+from adas.domains.task_files import Row, data_path
 from adas.records.tasks import Score, Task
 from adas.settings import Settings
 from adas.templates import render
 
-HINT = "Give a JSONL, JSON, CSV or TSV file with the columns `inputs` and `targets`."
-SCORERS = {"exact": metrics.score_exact, "numeric": metrics.score_number, "f1": metrics.score_f1}
-BALLOTS = {"numeric": metrics.number_ballot, "f1": metrics.f1_ballot}
+HINT = "Give a JSONL, JSON, CSV, Excel or Parquet file with the columns `inputs` and `targets`."
 
 
 class Mark(BaseModel):
@@ -22,24 +27,36 @@ class Mark(BaseModel):
     score: float = Field(ge=0, le=1)
 
 
-class Qa(Domain):
+class Qa(ShortAnswers):
+    prompt = "qa"
+
     def __init__(self, settings: Settings, services: Services):
-        super().__init__(settings, services)
-        self._input_column = "".join(settings.input_column) or "inputs"
-        self.description = render("domains/qa", settings=settings)
-        digits = settings.metric == "numeric" and services.small_agents
-        self.fields = metrics.answer_fields("domains/qa_answer", digits, metric=settings.metric)
+        metrics: dict[str, Callable[[], Metric]] = {
+            "exact": Exact,
+            "numeric": lambda: Numeric(services.run),
+            "f1": F1,
+            "label": Labels,
+            "json": lambda: Objects(settings.answer_schema),
+            "judge": Metric,  # the judge reads the task too, so `score` asks it
+        }
+        super().__init__(settings, services, metrics[settings.metric]())
 
     def load(self) -> list[Task]:
-        path = data_path(self.settings, HINT)
-        return [self._task(row) for row in read_records(path, [self._input_column])]
+        return self.reader.from_file(data_path(self.settings, HINT), self.read_task)
+
+    def read_task(self, row: Row) -> Task:
+        needs_no_target = self.settings.metric == "judge" and self.settings.rubric
+        return self.reader.task(row) if needs_no_target else super().read_task(row)
+
+    def right_answer(self, task: Task) -> Any:
+        return super().right_answer(task) if task.targets != [] else None
 
     def score(self, task: Task, answer: Any) -> Score:
         if self.settings.metric != "judge":
-            return SCORERS[self.settings.metric](answer, task.targets)
-        if answer is None or not metrics.spell(answer).strip():
-            return Score(value=0, feedback="The answer is empty.")
-        references = [] if task.targets is None else metrics.accepted(task.targets)
+            return super().score(task, answer)
+        if answer is None or not spell(answer).strip():
+            return Score(value=0, feedback="The answer is empty.", kind="empty")
+        references = [] if task.targets is None else accepted(task.targets)
         prompt = render(
             "domains/qa_judge",
             rubric=self.settings.rubric,
@@ -50,24 +67,10 @@ class Qa(Domain):
         mark = self.services.ask_judge(prompt, Mark)
         return Score(value=mark.score, feedback=mark.reason)
 
-    def right_answer(self, task: Task) -> Any:
-        return metrics.accepted(task.targets)[0]
-
-    def ballot(self, answer: Any) -> str:
-        return BALLOTS.get(self.settings.metric, metrics.text_ballot)(answer)
-
-    def _task(self, row: Row) -> Task:
+    def scoring_rules(self) -> object:
         settings = self.settings
-        inputs = row.need(self._input_column, cure="Fill it in, or set --input_column.")
-        column = settings.target_column or "targets"
-        if settings.metric == "judge" and settings.rubric and not settings.target_column:
-            return row.task(inputs=as_text(inputs), targets=row.get(column))
-        targets = row.need(column, cure="Fill it in, or set --target_column.")
-        if targets == []:
-            raise row.error(f"`{column}` is an empty list. Give at least one accepted answer.")
-        if settings.metric == "numeric":
-            targets = [metrics.checked_number(row, each) for each in metrics.accepted(targets)]
-        return row.task(inputs=as_text(inputs), targets=targets)
+        judge = [settings.rubric, settings.judge_model] if settings.metric == "judge" else []
+        return [settings.metric, *judge]
 
 
 def _quote(value: Any) -> str:

@@ -1,0 +1,1 @@
+"""Ways to read and score a short answer. Feedback never gives the expected answer away."""

@@ -1,0 +1,73 @@
+"""Reads which lettered option an answer picks."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from adas.domains.metrics.conclusions import final_statement
+from adas.domains.metrics.text import normal, spell, unwrap
+
+LETTERS = "ABCDEFGHIJ"
+LATEX = re.compile(r"\\(?:text\w{0,2}|math\w{2}) ?\{([^{}]{0,200})\}|\\[()]")
+# "C is correct" is a conclusion at the start of a clause, but not after "neither A nor" or "if".
+IS_CORRECT = re.compile(
+    r"""(?mx) (?: ^ | (?<=[.;:][ ]) | \b (?i: so|thus|therefore|hence|think|only ) ,? [ ] )
+    [*(]{0,3} (?i: (?:option|choice) [ ] )? \(? ([A-J]) [*)]{0,3}
+    [ ] is [ ] (?:the[ ])? (?:correct|right|best|answer) \b (?![^.\n]{0,20}\b(?:if|unless)\b|\?)"""
+)
+# A letter alone, or one marked as a label: the A of "A dog" is neither.
+LABEL = re.compile(
+    r"(?is)\W*+(?:(?:option|choice)\W++)?([A-J])"
+    r"(?:\W*+\Z|[)\]}:*]|[.,]?\n|\.\s| [-(] ?|,? (?:because|as|since)\b)"
+)
+ANOTHER_LABEL = re.compile(
+    r"(?:\b(?:or|and)|[,;/\n]) ?\(?([A-J])[).:]|(?<!\S)\(?([A-J])\) \S|\bor ([A-J])\b"
+)
+ONLY_LETTERS = re.compile(r"(?:\W|\b(?:[A-J]|or|and)\b)*+")
+LETTER = re.compile(r"(?<![\w'])(?![AI] (?!or\b|and\b|is\b)[a-z])[A-J](?![\w'])")
+DENIAL = re.compile(
+    r"(?i)\W{0,5}(?:(?:is|was|seems|looks)(?:n't| not| wrong| incorrect| false| ruled out)"
+    r"|(?:can(?:'|no)t|could(?:n't| not)) be|fails|wrong|incorrect|no\b[,.])"
+)
+
+
+def read_choice(answer: Any, options: Mapping[str, str]) -> str | None:
+    """The one letter that an answer picks, by its label or by the option's whole text."""
+    value = unwrap(answer)
+    if isinstance(value, list | dict | None) or not (text := spell(value).strip()):
+        return None
+
+    def mentions(part: str) -> set[str]:
+        named = {*LETTER.findall(part), _whole_option(part, options), _label(part)}
+        return {letter for letter in options if letter in named}
+
+    if letter := _whole_option(text, options):
+        return letter
+    text = IS_CORRECT.sub(r" answer: (\1).\n", LATEX.sub(r"\1", text).replace("’", "'"))
+    statement = final_statement(text, mentions)
+    letter = _whole_option(statement, options) or _label(statement)
+    return letter if letter in options else None
+
+
+def _whole_option(text: str, options: Mapping[str, str]) -> str | None:
+    """These come before labels, as they may look like one: "C. elegans", "A and B"."""
+    if (letter := text.strip("(). ").upper()) in options:
+        return letter
+    said = normal(text)
+    quoted = [
+        letter
+        for letter, option in options.items()
+        for form in ("{1}", "{0}) {1}", "({0}) {1}", "{0}. {1}", "{0}: {1}")
+        if option and said == normal(form.format(letter, option))
+    ]
+    return quoted[0] if len(quoted) == 1 else None
+
+
+def _label(text: str) -> str | None:
+    if not (label := LABEL.match(text)):
+        return None
+    letter, rest = label[1].upper(), text[label.end(1) :]
+    others = {"".join(found) for found in ANOTHER_LABEL.findall(rest)}
+    if ONLY_LETTERS.fullmatch(rest):
+        others |= set(rest) & set(LETTERS)
+    return letter if others <= {letter} and not DENIAL.match(rest) else None

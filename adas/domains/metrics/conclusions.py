@@ -1,0 +1,96 @@
+"""Finds what a text concludes. The last conclusion counts, and one left in doubt is none."""
+
+import re
+from collections.abc import Callable, Iterator, Set
+from itertools import pairwise
+from typing import NamedTuple
+
+MAX_CHARS = 20_000  # of the end of an answer
+MARKER = re.compile(
+    r"""(?ix) (?P<box> \\(?:boxed|fbox) \s* \{ )
+    | \\boxed\b | <answer> | \#{4} (?= [ ]* [^\sa-z]+ [ ]* (?:\n|\Z) | [ ]*[-$]?\d[^\n]* \Z )
+    | \b (?:answer|option|choice|label|category) [*_"' ]{0,5}
+      (?: (?: is | (?:must|should|would|will) [ ] be ) \b [*_ ]{0,3} :? | [:=] )
+    | ^ [#*_ ]{0,9} (?:final[ ])? answer [*_ ]{0,5} $ | 答えは | 答案是""",
+    re.MULTILINE,
+)
+# A full stop after an initial, as in "C. elegans", ends nothing.
+STATEMENT_END = re.compile(
+    r"\n|。|</answer>|(?<!\b[A-Z])\.\s|\.\s(?![a-z])|,? (?:because|since|which)\b|, as\b"
+)
+OPENING = re.compile(r"(?:[\s*_:]|\\\[|\$\$)*")
+SENTENCE_END = re.compile(r"[.!?。]\s|\n")
+ALTERNATIVE = r"or|maybe|perhaps|possibly|might|could|(?-i:may)|alternativ\w+"
+OFFERS_ANOTHER = re.compile(rf"(?i)\b(?:(?:{ALTERNATIVE}|another)\b|(?:wrong|incorrect) \Z)")
+SECOND_THOUGHT = re.compile(
+    rf"(?i)\b(?:{ALTERNATIVE}|also|actually|rather|instead|wait|no(?=[,.!])|correction|should be)\b"
+    r"(?=((?:[^.\n]|\.\d){0,60}))"
+)
+RETRACTION = re.compile(
+    r"(?i)\b(?:that|this|which|it)(?:'s| is| was| seems)? "
+    r"(?:fails|wrong|incorrect|a mistake|not (?:right|correct)|can(?:'|no)t be)\b"
+)
+ONLY_A_LIST = re.compile(r"[^\w\n]*(?:(?:\\text|\\q?quad|and)[^\w\n]*){0,4}")
+Mentions = Callable[[str], Set[object]]
+
+
+class Conclusion(NamedTuple):
+    start: int
+    statement: str
+    end: int
+    is_boxed: bool
+
+
+def final_statement(text: str, mentions: Mentions) -> str:
+    """The words of the last conclusion; all of the text if it marks none; nothing if in doubt.
+
+    `mentions` gives the possible answers that a piece of text names.
+    """
+    whole, text = text, text[-MAX_CHARS:]
+    found = [each for each in _conclusions(text) if each.is_boxed or mentions(each.statement)]
+    if not found:
+        return whole if whole == text else ""
+    last = found[-1]
+    said = mentions(last.statement)
+    if len(found) > 1 and mentions(found[-2].statement) != said and _is_rival(text, *found[-2:]):
+        return ""
+    return "" if _is_taken_back(text[last.end :], said, mentions) else last.statement
+
+
+def _conclusions(text: str) -> Iterator[Conclusion]:
+    for marker, following in pairwise([*MARKER.finditer(text), None]):
+        assert marker
+        part = text[marker.end() : following.start() if following else None]
+        if marker["box"]:
+            start, end = 0, _closing_brace(part)
+        else:
+            start = next(OPENING.finditer(part)).end()
+            stop = STATEMENT_END.search(part, start)
+            end = stop.start() if stop else len(part)
+        yield Conclusion(marker.start(), part[start:end], marker.end() + end, bool(marker["box"]))
+
+
+def _closing_brace(text: str) -> int:
+    depth = 1
+    for brace in re.finditer(r"(?<!\\)[{}]", text):
+        if (depth := depth + (1 if brace[0] == "{" else -1)) == 0:
+            return brace.start()
+    return len(text)
+
+
+def _is_rival(text: str, earlier: Conclusion, last: Conclusion) -> bool:
+    """Whether the last conclusion is offered beside the one before, and not in its place."""
+    is_listed = earlier.is_boxed and ONLY_A_LIST.fullmatch(text, earlier.end, last.start)
+    lead = SENTENCE_END.split(text[earlier.start : last.start].rstrip("\n"))[-1]
+    return bool(is_listed or OFFERS_ANOTHER.search(lead))
+
+
+def _is_taken_back(rest: str, said: Set[object], mentions: Mentions) -> bool:
+    retraction = RETRACTION.search(rest)
+    if retraction and mentions(rest[: retraction.start()]) <= said:
+        return True
+    others = [thought[1] for thought in SECOND_THOUGHT.finditer(rest)]
+    following = SENTENCE_END.split(rest.lstrip(".} \n"), maxsplit=1)[0]
+    if len(re.sub(r"\band\b", "", following).strip(" ,;$\\()").split()) == 1:
+        others.append(following)  # the next item of a list
+    return any(mentions(other) - said for other in others)

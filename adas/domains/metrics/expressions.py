@@ -1,0 +1,74 @@
+"""Compares mathematical expressions with math-verify, which is an extra.
+
+It runs in the sandbox: SymPy evaluates what it parses, and no thread can be stopped in time.
+"""
+
+import json
+import re
+from functools import lru_cache
+from importlib.util import find_spec
+from typing import Any
+
+from adas.domains.metrics.conclusions import final_statement
+from adas.domains.metrics.text import spell, unwrap
+from adas.errors import AdasError
+from adas.sandbox.program import Program, Runner
+
+NEEDS_EXTRA = "Scoring one needs the math extra: pip install 'adas-search[math]'."
+MAX_CHARS = 1000
+SECONDS = 20
+# LaTeX; a pair, a list or an interval; a ratio; one letter; or algebra in single letters.
+EXPRESSION = re.compile(
+    r"""(?x) .*[\\^√π].* | [(\[].*,.*[)\]] | -?\d+(?:,[ ]-?\d+|,-\d+)+ | \d+:\d+ | -?[A-Za-z]
+    | (?!.*[A-Za-z]{4}) (?=.*[a-z]) (?:.*[-+=<>*].* | -?\d+[a-jln-z]{1,2})"""
+)
+# Its own time limits go by the clock, so a busy machine would change scores. The sandbox's don't.
+COMPARE = """\
+import json, sys
+from math_verify import parse, verify
+
+pair = [parse("\\\\boxed{%s}" % text, parsing_timeout=None) for text in json.load(sys.stdin)]
+print(verify(*pair, timeout_seconds=None))
+"""
+
+
+def is_expression(text: str) -> bool:
+    return len(text) <= MAX_CHARS and bool(EXPRESSION.fullmatch(text))
+
+
+def is_installed() -> bool:
+    return find_spec("math_verify") is not None
+
+
+class Comparer:
+    def __init__(self, run: Runner):
+        self._run = run
+        self._verified = lru_cache(4096)(self._verify)
+
+    def equal(self, answer: Any, target: str) -> bool:
+        if not is_installed():
+            raise AdasError(f"A target is the expression {target[:60]!r}. {NEEDS_EXTRA}")
+        given, target = _bare(spell(unwrap(answer))), _bare(target)
+        if not given or len(given) > MAX_CHARS:
+            return False
+        return _as_typed(given) == _as_typed(target) or self._verified(target, given)
+
+    def _verify(self, target: str, given: str) -> bool:
+        files, command = {"compare.py": COMPARE}, ["python", "compare.py"]
+        result = self._run(Program(files, command, json.dumps([target, given]), SECONDS))
+        if "ModuleNotFoundError" in result.stderr:
+            raise AdasError(f"The sandbox's Python can't compare expressions. {NEEDS_EXTRA}")
+        return result.stdout.strip() == "True"
+
+
+def _bare(text: str) -> str:
+    statement = final_statement(
+        text, lambda part: set(re.findall(r"\d+|\\[a-z]{2,}|\b[b-z]\b", part))
+    )
+    return re.sub(r"\\[()\[\]]|(?<!\\)\$", "", statement).strip(" .\n")
+
+
+def _as_typed(text: str) -> str:
+    """Enough to match most right answers without starting SymPy."""
+    text = re.sub(r"\\text\{([^{}]*)\}", r"\1", text).replace(r"\dfrac", r"\frac")
+    return re.sub(r"\\left|\\right|\\[,!]|\s", "", text).rstrip(".")
