@@ -59,7 +59,7 @@ class Domain:
     """What the tasks are, for the meta agent."""
     instructions: str = ""
     """Told to every agent, such as how to hand in files."""
-    fields: dict[str, dict[str, Any]] = {}  # noqa: RUF012
+    fields: dict[str, dict[str, Any]] = {}
     """JSON schemas for agents' fields, by name: {"answer": {"description": "One letter."}}."""
     seeds: Sequence[str] = CLASSIC_SEEDS
     valid_size: int = 128

@@ -63,11 +63,13 @@ class MultipleChoice(Domain):
 class Gpqa(MultipleChoice):
     prompt = "gpqa"
     valid_size = 32
-    test_size = 10**6  # all of the rest
+    test_size = 166  # the rest of the Diamond set
 
     def load(self) -> list[Task]:
         path = data_path(self.settings, GPQA_SOURCE)
-        return self.reader.from_file(path, self._shuffled, ["Question"])
+        tasks = self.reader.from_file(path, self._shuffled, ["Question"])
+        self.test_size = max(self.test_size, len(tasks) - self.valid_size)
+        return tasks
 
     def _shuffled(self, row: Row) -> Task:
         question = self.reader.inputs(row, "Question")

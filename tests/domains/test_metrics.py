@@ -4,8 +4,19 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from adas.domains import metrics
-from adas.domains.metrics import read_number, score_exact, score_f1, score_number
+from adas.domains.metrics.base import Exact
+from adas.domains.metrics.f1 import F1, DropF1
+from adas.domains.metrics.numbers import read_number
+from adas.domains.metrics.numeric import Numeric
+from adas.domains.metrics.text import accepted
+
+
+def scorer(metric):
+    return lambda answer, targets: metric.score(answer, accepted(targets))
+
+
+NUMERIC = Numeric(run=None)
+score_number, score_exact, score_f1 = map(scorer, (NUMERIC, Exact(), F1()))
 
 FULL_WIDTH = str.maketrans("0123456789,.-", "０１２３４５６７８９，．－")
 INTEGERS = st.integers(-(10**18), 10**18)
@@ -47,7 +58,7 @@ def test_a_neighbour_is_wrong(number):
 def test_any_json_value_can_be_scored_and_counted(answer):
     for score in (score_number, score_exact, score_f1):
         assert 0 <= score(answer, "18").value <= 1
-    for ballot in (metrics.number_ballot, metrics.text_ballot, metrics.f1_ballot):
+    for ballot in (NUMERIC.ballot, Exact().ballot, F1().ballot):
         assert isinstance(ballot(answer), str)
 
 
@@ -101,7 +112,7 @@ def test_number_forms(answer, number):
     ],
 )
 def test_f1(answer, targets, f1):
-    assert score_f1(answer, targets).value == f1
+    assert score_f1(answer, targets).value == scorer(DropF1())(answer, targets).value == f1
 
 
 @pytest.mark.parametrize(
@@ -122,6 +133,6 @@ def test_exact(answer, targets, value):
 
 
 def test_ballots_join_equal_answers_and_feedback_keeps_the_target_secret():
-    assert len(set(map(metrics.number_ballot, [1200, "1,200", "$1200.00"]))) == 1
+    assert len(set(map(NUMERIC.ballot, [1200, "1,200", "$1200.00"]))) == 1
     for score in (score_number, score_exact, score_f1):
         assert "7731" not in score("12", "7731").feedback

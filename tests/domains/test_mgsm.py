@@ -38,7 +38,7 @@ def test_without_data_a_domain_says_where_it_is_published(name, path):
 @pytest.mark.parametrize("name", ["mgsm", "qa"])
 def test_only_a_local_model_is_held_to_digits(name):
     def answer(model):
-        return opened(name, metric="numeric", agent_model=model).fields["answer"]
+        return opened(name, metric="numeric", small=model == "local").fields["answer"]
 
     texts = ["18", "-2.5", "Step 2: 18", "1,200", ""]
     assert [text for text in texts if re.search(answer("local")["pattern"], text)] == texts[:2]

@@ -3,15 +3,22 @@ import json
 
 import pytest
 
-from adas.domains import task_files
-from adas.domains.task_files import read_records, read_tasks
+from adas.domains.task_files import TaskReader, limits
+from adas.domains.task_files.files import read_rows
+from adas.domains.task_files.tables import Wanted
 from adas.errors import InputError
+from adas.settings import Settings
 
 PAIRS = [("Capital of Japan, today?", "東京"), ('Say "hi"\ntwice', "hi hi")]
 RECORDS = [{"inputs": inputs, "targets": targets} for inputs, targets in PAIRS]
 JSONL = "".join(json.dumps(record, ensure_ascii=False) + "\n" for record in RECORDS)
 BODY = '"Capital of Japan, today?",東京\n"Say ""hi""\ntwice",hi hi\n'
 CSV = f"inputs,targets\n{BODY}"
+
+
+def read_tasks(path, input_column="", target_column=""):
+    reader = TaskReader(Settings(input_column=input_column, target_column=target_column))
+    return reader.from_file(path, reader.coding_task)
 
 
 def saved(folder, name, content):
@@ -68,7 +75,9 @@ def test_files_as_people_save_them_read_as_clean_ones(tmp_path, name, content):
         ("t.csv", "inputs\ncafé".encode("cp1252"), "line 2: this is not UTF-8"),
         ("t.csv", "inputs,targets\n", "has no tasks"),
         ("t.csv", "", "has no tasks"),
-        ("t.xlsx", b"PK\xff", "Use .jsonl, .json, .csv or .tsv"),
+        ("t.xlsx", b"PK\xff", "Save it again, or as CSV"),
+        ("t.parquet", b"PAR1", "Save it again, or as CSV"),
+        ("t.docx", b"PK\xff", "Use .jsonl, .json, .csv, .tsv, .txt, .xlsx or .parquet"),
         ("t.jsonl.gz", gzip.compress(JSONL.encode())[:-9], "Can't read"),
     ],
     ids=lambda value: str(value)[:30] if isinstance(value, str) else "bytes",
@@ -81,7 +90,7 @@ def test_a_refusal_names_the_file_the_line_and_the_cause(tmp_path, name, content
 
 @pytest.mark.parametrize("limit", ["MAX_BYTES", "MAX_LINES", "MAX_CELLS", "MAX_RECORDS"])
 def test_limits_hold_after_decompression(tmp_path, monkeypatch, limit):
-    monkeypatch.setattr(task_files, limit, 1000)
+    monkeypatch.setattr(limits, limit, 1000)
     path = saved(tmp_path, "t.csv.gz", gzip.compress(CSV.encode() * 600))
     with pytest.raises(InputError, match="more than"):
         read_tasks(path)
@@ -98,7 +107,7 @@ def test_a_coding_task_keeps_its_parts_in_json_and_in_a_table(tmp_path):
     record |= {"files": {"a": "b"}, "cases": [{"stdout": "1"}], "tests": {"test_a.py": "pass"}}
     cells = (json.dumps(v) if isinstance(v, list | dict) else str(v) for v in record.values())
     (task,) = read_tasks(saved(tmp_path, "t.jsonl", json.dumps(record)))
-    assert task.model_dump(exclude_unset=True) == record | {"id": "7", "targets": None}
+    assert task.model_dump(exclude_defaults=True) == record | {"id": "7"}
     assert read_tasks(saved(tmp_path, "t.tsv", "\t".join(record) + "\n" + "\t".join(cells))) == [
         task
     ]
@@ -115,6 +124,6 @@ def test_a_folder_of_headless_tables_with_raw_quotations(tmp_path):
     saved(tmp_path, "a.csv", "My sums\n\nOne, two; 3\nThree; 4\n")
     saved(tmp_path, "README.md", "Not tasks")
     saved(tmp_path, "._a.csv", b"\xff")
-    rows = read_records(tmp_path, ["q"], ["q", "a"])
+    rows = read_rows(tmp_path, Wanted(["q"], [["q", "a"]]))
     assert rows[2].values == {"q": '"Six," she said. How many?', "a": "6"}
     assert [row.text("q") for row in rows[:2]] == ["One, two", "Three"]

@@ -11,7 +11,6 @@ from adas.domains.coding.builtin import suite as suite
 from adas.domains.coding.expected import expected
 from adas.domains.coding.grading import Grader, hidden_files, plan_of
 from adas.domains.coding.hidden_tests import CASE_SECONDS, has_start
-from adas.domains.task_files import read_tasks
 from adas.projects import read_project
 from adas.records.outcomes import Changes, Outcome
 from adas.records.tasks import Score, Task, Tasks
@@ -52,7 +51,7 @@ class Coding(Domain):
 
     def load(self) -> list[Task]:
         if self.settings.data_filename:
-            rows = read_tasks(Path(self.settings.data_filename), self.settings.input_column)
+            rows = self.reader.from_file(Path(self.settings.data_filename), self.read_task)
             tasks = [with_bug(task) for task in rows]
             if any(map(has_start, tasks)):
                 self.valid_size = len(builtin.VALIDATION_MIX)

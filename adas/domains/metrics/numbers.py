@@ -54,7 +54,8 @@ BEFORE = re.compile(
     [ ({$]* \Z"""
 )
 AFTER = re.compile(
-    r"""(?x) [⁰¹²³⁴-⁹] | (?:k|K|M|B|bn)\b | \+ | [ ]? (?:[+×÷<>] | [-*/][ ]?[a-gi-rt-z]\b | \*[ ]?\d)
+    r"""(?x) [⁰¹²³⁴-⁹] | (?:k|K|M|B|bn)\b | \+
+    | [ ]? (?:[+×÷<>] | [-*/][ ]?[a-gi-rt-z]\b | \*[ ]?\d)
     | [ ]? (?![ap]\.m|a[ ]) [a-fi-knp-rt-z] (?![^\W\d]|['/]) | [ ]or[ ](?:more|less|fewer|so)\b
     | [ ]is[ ](?:wrong|incorrect|not)\b | [ ]and[ ]a[ ]half | [ ](?:third|quarter|fifth|tenth)s\b"""
 )

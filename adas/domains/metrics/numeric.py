@@ -21,7 +21,7 @@ NOT_ONE_NUMBER = "The answer must give exactly one number."
 
 
 class Numeric(Metric):
-    """A target that is a plain number never needs math-verify, so installing it changes no score."""
+    """A plain number as a target never needs math-verify, so installing that changes no score."""
 
     def __init__(self, run: Runner):
         super().__init__()

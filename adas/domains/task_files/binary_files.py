@@ -2,10 +2,11 @@
 
 import datetime
 import importlib
-import warnings
+import re
 import zipfile
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
+from functools import reduce
 from pathlib import Path
 from typing import Any
 
@@ -14,14 +15,20 @@ from adas.domains.task_files.rows import BadRow, Row, as_json
 from adas.errors import InputError
 from adas.records.tasks import as_text
 
+SHEET_FILE = re.compile(r"worksheets/[^/]*\.xml\Z")
+FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^<>]*?\br="([A-Z]{1,3})(\d{1,9})"[^<>]*(?<!/)>')
+
 
 def excel_rows(path: Path, wanted: tables.Wanted) -> Iterator[Row | BadRow]:
     """The rows of every visible sheet that has the header, or else of the first sheet."""
-    with _library("openpyxl", "excel", path) as openpyxl, zipfile.ZipFile(path) as archive:
-        _require_small(path, sum(member.file_size for member in archive.infolist()))
-        with closing(openpyxl.load_workbook(path, read_only=True, data_only=True)) as book:
-            visible = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
-            sheets = {sheet.title: list(_lines(path, sheet)) for sheet in visible}
+    with _library("python_calamine", "excel", path) as calamine:
+        _require_small_sheets(path)
+        with calamine.CalamineWorkbook.from_path(path) as book:
+            shown = (calamine.SheetTypeEnum.WorkSheet, calamine.SheetVisibleEnum.Visible)
+            titles = [
+                each.name for each in book.sheets_metadata if (each.typ, each.visible) == shown
+            ]
+            sheets = {title: list(_lines(path, book.get_sheet_by_name(title))) for title in titles}
 
     def header_of(title: str, wanted: tables.Wanted) -> tables.Header | None:
         return tables.find_header({"": sheets[title][: limits.HEADER_WITHIN]}, wanted)
@@ -59,8 +66,7 @@ def _library(module: str, extra: str, path: Path) -> Iterator[Any]:
         cure = f"Run pip install 'adas-search[{extra}]', or save it as CSV."
         raise InputError(f"Reading {path} needs the {extra} extra. {cure}") from error
     try:
-        with warnings.catch_warnings(action="ignore"):  # about styles and the like
-            yield library
+        yield library
     except InputError:
         raise
     except Exception as error:  # a damaged file raises errors of many types
@@ -73,12 +79,26 @@ def _require_small(path: Path, size: int) -> None:
         raise InputError(f"{path} holds more than {limit} when unpacked. Use a sample of it.")
 
 
+def _require_small_sheets(path: Path) -> None:
+    """The library allocates a sheet's whole grid, which one stray cell can make enormous."""
+    if not zipfile.is_zipfile(path):
+        return _require_small(path, path.stat().st_size)
+    with zipfile.ZipFile(path) as archive:
+        _require_small(path, sum(member.file_size for member in archive.infolist()))
+        for name in filter(SHEET_FILE.search, archive.namelist()):
+            rows = columns = 0
+            for cell in FILLED_CELL.finditer(archive.read(name)):
+                column = reduce(lambda number, letter: 26 * number + letter - 64, cell[1], 0)
+                rows, columns = max(rows, int(cell[2])), max(columns, column)
+            if rows * columns > limits.MAX_CELLS:
+                raise tables.too_many_cells(path)
+
+
 def _lines(path: Path, sheet: Any) -> Iterator[tables.Line]:
-    sheet.reset_dimensions()  # the size that a sheet states is often wrong
-    count = 0
-    for number, row in enumerate(sheet.iter_rows(values_only=True), 1):
-        if (count := count + (len(row) or 1)) > limits.MAX_CELLS:
-            raise tables.too_many_cells(path)
+    if sheet.height * sheet.width > limits.MAX_CELLS:
+        raise tables.too_many_cells(path)
+    first_row = sheet.start[0] + 1 if sheet.start else 1
+    for number, row in enumerate(sheet.to_python(), first_row):
         if cells := tables.trimmed(map(_cell_text, row)):
             yield number, cells
 

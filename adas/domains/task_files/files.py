@@ -16,7 +16,7 @@ from adas.domains.task_files.tables import SEPARATORS, Wanted, text_rows
 from adas.errors import InputError
 
 JSON_SUFFIXES = (".jsonl", ".json", ".ndjson")
-EXCEL_SUFFIXES = (".xlsx", ".xlsm")
+EXCEL_SUFFIXES = (".xlsx", ".xlsm", ".xls")
 SUFFIXES = (*JSON_SUFFIXES, *SEPARATORS, *EXCEL_SUFFIXES, ".parquet")
 
 

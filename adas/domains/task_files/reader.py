@@ -152,11 +152,3 @@ def data_path(settings: Settings, hint: str) -> Path:
     if not (path := Path(settings.data_filename)).exists():
         raise InputError(f"{path} does not exist. {hint}")
     return path
-
-
-def read_tasks(path: Path, settings: Settings | Sequence[str]) -> list[Task]:
-    """A file of coding tasks."""
-    if not isinstance(settings, Settings):
-        settings = Settings(input_column=list(settings))
-    reader = TaskReader(settings)
-    return reader.from_file(path, reader.coding_task)
