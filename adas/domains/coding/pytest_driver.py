@@ -6,11 +6,14 @@ Its input is a JSON object: the `token` that marks lines, the `hidden` files, wh
 
 import base64
 import json
+import linecache
 import os
+import re
 import sys
 import traceback
 import zlib
 from collections.abc import Generator
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -77,13 +80,21 @@ class Reporter:
         return f"{type(error).__name__}."
 
     def detail(self, error: BaseException, test_file: Path) -> str:
-        """The line of the test that failed, and the whole message."""
+        """The test's plain variables, its line that failed, and the error's message."""
         self.details_left -= 1
         if self.details_left < 0:
             return ""
-        frames = traceback.extract_tb(error.__traceback__)
-        lines = [frame.line or "" for frame in frames if Path(frame.filename) == test_file]
-        return "\n".join([*lines[-1:], f"{type(error).__name__}: {str(error)[:500]}"])
+        lines: list[str] = []
+        for frame, number in traceback.walk_tb(error.__traceback__):
+            if Path(frame.f_code.co_filename) == test_file:
+                plain = (
+                    f"{name} = {value!r:.200}"
+                    for name, value in frame.f_locals.items()
+                    if isinstance(value, str | bytes | int | float) and name[0].isalpha()
+                )
+                lines = [*islice(plain, 4), linecache.getline(str(test_file), number).strip()]
+        message = re.sub(r"\n +\+ +(where|and) .*", "", str(error))  # pytest's working
+        return "\n".join([*lines, f"{type(error).__name__}: {message[:500]}"])
 
 
 def main() -> None:
