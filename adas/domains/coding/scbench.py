@@ -130,7 +130,7 @@ def _checkpoints(folder: Path) -> Iterator[Task]:
         yield Task(
             id=f"{folder.name}/{name}",
             inputs=render("domains/coding_checkpoint", specs=specs, entry=entry),
-            start=_solution(solutions[0]) if number else {},
+            start=reference_solution(solutions[0]) if number else {},
             requirements=sorted({*packages, *(p for s in solutions for p in _requirements(s))}),
             meta={
                 "test_command": f"pytest {shlex.join(words)} {entrypoint}",
@@ -168,7 +168,7 @@ def _files(folder: Path) -> dict[str, Path]:
     return {p.relative_to(folder).as_posix(): p for p in paths if "__pycache__" not in p.parts}
 
 
-def _solution(folder: Path) -> dict[str, str]:
+def reference_solution(folder: Path) -> dict[str, str]:
     files = {name: as_change(File(path.read_bytes())) for name, path in _files(folder).items()}
     if not files:
         raise Unusable(f"there is no solutions/{folder.name} to start from.")
