@@ -1,36 +1,39 @@
 # Needs only Python 3.11+ and make. Poetry goes into .poetry/, and the project into .venv/.
 PYTHON ?= python3
 ARGS ?= --n_generation 2
-# After `make install`, `make test MARKS=` adds the tests that download models and packages.
-MARKS ?= not real_model and not install
+# After `make install`, `make test MARKS=` adds the slow tests and those that download things.
+MARKS ?= not slow and not real_model and not install
 BIN = .venv/bin
+INSTALL = VIRTUAL_ENV="$(CURDIR)/.venv" .poetry/bin/poetry install --no-interaction
 
 .PHONY: search test lint install
 
-search: .venv/.local
+search: .venv/.main
+	@if $(BIN)/python _coding/uses_local_model.py $(ARGS); then $(MAKE) -s .venv/.local; fi
 	$(BIN)/python _coding/search.py $(ARGS)
 
-test: .venv/.installed
-	$(BIN)/pytest -m "$(MARKS)"
+test: .venv/.dev
+	$(BIN)/pytest --numprocesses auto --dist worksteal -m "$(MARKS)"
 
-lint: .venv/.local
+lint: install
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-install: .venv/.local
+install: .venv/.dev .venv/.local
 
-INSTALL = VIRTUAL_ENV="$(CURDIR)/.venv" .poetry/bin/poetry install --no-interaction --extras cluster
-
-.venv/.installed: poetry.lock | .poetry/bin/poetry
+.venv/.main: poetry.lock | .poetry/bin/poetry
 	test -d .venv || $(PYTHON) -m venv .venv
-	$(INSTALL)
-	rm -f .venv/.local
+	$(INSTALL) --only main
 	touch $@
 
-.venv/.local: .venv/.installed
-	$(INSTALL) --extras local
+.venv/.local: .venv/.main
+	$(INSTALL) --only main --extras local
+	touch $@
+
+.venv/.dev: .venv/.main
+	$(INSTALL) --extras "cluster excel math parquet uv"
 	touch $@
 
 .poetry/bin/poetry:

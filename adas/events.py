@@ -2,17 +2,20 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any
 
+from adas.records.base import State
 from adas.records.designs import Design
 from adas.records.scores import Verdict
-
-Ending = Literal["finished", "budget", "interrupted", "failed"]
 
 
 @dataclass(frozen=True)
 class Event:
     """Each kind of event is a subclass. Listeners get one event at a time."""
+
+    def record(self) -> dict[str, Any]:
+        """The event as one flat dict of plain values, as trackers take them."""
+        return {"event": type(self).__name__, **vars(self)}
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,12 @@ class DesignArchived(Event):
     best: str  # the label of the best design so far
     calls: int  # in the whole run so far, as is the cost
     cost_usd: float | None
+
+    def record(self) -> dict[str, Any]:
+        design, result = self.design, self.design.evaluation
+        scored = {"score": result.score, "partial": result.partial} if result else {}
+        named = {"design": design.label, "name": design.name, "generation": design.number}
+        return super().record() | named | scored
 
 
 @dataclass(frozen=True)
@@ -53,10 +62,15 @@ class Notice(Event):
 class VerdictGiven(Event):
     verdict: Verdict
 
+    def record(self) -> dict[str, Any]:
+        verdict = self.verdict
+        scores = {f"{role}_score": result.score for role, result in verdict.evaluations.items()}
+        return super().record() | scores | {"verdict": " ".join(verdict.sentences)}
+
 
 @dataclass(frozen=True)
 class SearchEnded(Event):
-    ending: Ending
+    ending: State
     generation: int  # the last one in the archive
 
 

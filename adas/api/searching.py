@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Container, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import Any, get_args
 
@@ -16,19 +17,18 @@ from adas.assembly.search import build_search
 from adas.assembly.tasks import TaskLike
 from adas.assembly.trust import signature
 from adas.domains.from_python import FromPython, Scorer
-from adas.errors import AdasError, BudgetReached
+from adas.errors import AdasError
 from adas.evaluation.evaluator import Evaluator
 from adas.evaluation.phrases import count, money
 from adas.evaluation.rescoring import update_scores, warn_if_graded_otherwise
-from adas.events import Listener
-from adas.records.base import Setup, State, Status
+from adas.events import Event, Listener, SearchEnded, SearchStarted
+from adas.records.base import Setup, Status
 from adas.records.calls import Role
 from adas.records.tasks import Tasks
 from adas.store.files import locked
 from adas.views.progress import progress_bar
 
 log = logging.getLogger("adas")
-ENDINGS: dict[type, State] = {BudgetReached: "out of budget", KeyboardInterrupt: "interrupted"}
 
 
 def run_search(
@@ -60,7 +60,9 @@ def run_search(
             if score or chosen.domain != FromPython.name:  # else there is nothing to score with
                 _update_scores(run, evaluator, split, rescore)
             usable = _without(split, run.left_out)
-            search = build_search(run, usable, evaluator, rescore, [on_event] if on_event else [])
+            listeners = [partial(_record_state, run), *([_guarded(on_event)] if on_event else [])]
+            search = build_search(run, usable, evaluator, rescore, listeners)
+            is_new = not (run.designs or run.has_paid_work)
             if not search.is_complete:
                 evaluator.check_ready()  # first, so that a mistyped model is never recorded
             _keep(run, Setup(settings=chosen, owner=signature(chosen, environment)), split)
@@ -69,7 +71,8 @@ def run_search(
                 if not run.report_path.exists():
                     _report(run, evaluator)
                 return run
-            _introduce(run, usable, evaluator)
+            log.info("%s %s.", "Starting" if is_new else "Resuming", path)
+            _introduce(usable, evaluator)
             with _running(run, evaluator):
                 search.carry_out()
     return run
@@ -77,19 +80,39 @@ def run_search(
 
 @contextmanager
 def _running(run: Run, evaluator: Evaluator) -> Iterator[None]:
-    """Record how the search stands, show its progress, and write its report however it ends."""
-    run.journal.add(Status(state="running"))
+    """Show the search's progress, and write its report however it ends."""
     try:
         with progress_bar(run, evaluator.settings.n_generation, evaluator.client.budget):
             yield
-    except BaseException as error:
+    except BaseException:
         evaluator.client.halt(AdasError("The run has stopped."))
         with suppress(AdasError):  # such as the full disk that stopped the run
-            run.journal.add(Status(state=ENDINGS.get(type(error), "failed")))
             _report(run, evaluator)
         raise
-    run.journal.add(Status(state="finished"))
     _report(run, evaluator)
+
+
+def _record_state(run: Run, event: Event) -> None:
+    if isinstance(event, SearchStarted):
+        run.journal.add(Status(state="running"))
+    elif isinstance(event, SearchEnded):
+        with suppress(AdasError):  # a full disk has stopped the run, and says so itself
+            run.journal.add(Status(state=event.ending))
+
+
+def _guarded(listener: Listener) -> Listener:
+    """A tracker that is down must not stop a paid search."""
+    reported: set[type] = set()
+
+    def listen(event: Event) -> None:
+        try:
+            listener(event)
+        except Exception as error:
+            if type(error) not in reported:
+                log.warning("on_event raised %r. The search goes on.", error)
+            reported.add(type(error))
+
+    return listen
 
 
 def _update_scores(run: Run, evaluator: Evaluator, tasks: Tasks, rescore: bool) -> None:
@@ -113,9 +136,8 @@ def _without(tasks: Tasks, left_out: Container[str]) -> Tasks:
     return tasks.model_copy(update=kept)
 
 
-def _introduce(run: Run, tasks: Tasks, evaluator: Evaluator) -> None:
+def _introduce(tasks: Tasks, evaluator: Evaluator) -> None:
     settings, budget = evaluator.settings, evaluator.client.budget
-    log.info("%s %s.", "Resuming" if run.designs or run.settings else "Starting", run.path)
     log.info(
         "Meta agent: %s. Agents: %s. Judge: %s. %s, %d for training and %d held out.",
         *(settings.model, settings.agent_model, settings.judge_model),

@@ -62,13 +62,18 @@ def within_file_limit(settings: Settings) -> Settings:
     return settings.model_copy(update={"max_workers": workers})
 
 
+def price_of(spec: ModelSpec) -> Price | None:
+    if spec.prices:
+        return Price(*spec.prices, spec.prices[0])
+    return Price(0, 0, 0) if is_local(spec.name) else list_price(spec.name, spec.base_url)
+
+
 def _build(name: str, spec: ModelSpec, settings: Settings, environment: Environment) -> Model:
-    given = Price(*spec.prices, spec.prices[0]) if spec.prices else None
     max_tokens = spec.max_tokens or settings.max_tokens
     if is_local(spec.name):
         from adas.models.local import shared_model
 
-        post, price = shared_model(spec.name).complete, given or Price(0, 0, 0)
+        post, price = shared_model(spec.name).complete, price_of(spec)
         return Model(
             name, post, price, spec.name, max_tokens=max_tokens, native_tools=False, is_small=True
         )
@@ -89,7 +94,7 @@ def _build(name: str, spec: ModelSpec, settings: Settings, environment: Environm
     return Model(
         name,
         Server(spec.base_url, headers, secrets, advice).post,
-        given or list_price(spec.name, spec.base_url),
+        price_of(spec),
         served_as=spec.name,
         address=spec.base_url,
         extra=spec.extra,

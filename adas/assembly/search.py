@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 from importlib import import_module
 
+from adas.domains import Domain
 from adas.errors import InputError
 from adas.evaluation.check import check
 from adas.evaluation.evaluator import Evaluator
@@ -23,7 +24,7 @@ from adas.search.log import write_log
 from adas.search.loop import Search
 from adas.search.proposal import Proposal
 from adas.search.recorder import Recorder
-from adas.search.starting import Start
+from adas.search.starting import Start, ToScore, to_score
 from adas.search.strategy import Strategy
 from adas.search.structure import Structure
 from adas.search.testing import Scoring
@@ -56,11 +57,7 @@ def build_search(
     chosen = strategy or build_strategy(settings)
     scoring = Scoring(evaluator, tasks, settings.n_repeat)
     recorder = Recorder(run, [*LISTENERS, *listeners])
-    start = Start(
-        *(run, scoring, recorder, settings.seeds, harness.domain.starting_designs(tasks)),
-        rescore=rescore,
-        will_search=run.archive.last_generation < settings.n_generation,
-    )
+    start = Start(run, scoring, recorder, plan_start(run, settings, harness.domain, tasks, rescore))
     finalists = Finalists(run, scoring, recorder, chosen.finalists)
     ending = Ending(run, scoring, finalists, client.budget, recorder.emit)
 
@@ -81,6 +78,14 @@ def build_search(
         )
 
     return Search(run.archive, settings.n_generation, start, parts, ending, recorder, client.halt)
+
+
+def plan_start(
+    run: Run, settings: Settings, domain: Domain, tasks: Tasks, rescore: bool
+) -> ToScore:
+    will_search = run.archive.last_generation < settings.n_generation
+    defaults = domain.starting_designs(tasks)
+    return to_score(run, settings.seeds, defaults, rescore=rescore, will_search=will_search)
 
 
 def build_strategy(settings: Settings) -> Strategy:

@@ -8,7 +8,7 @@ import os
 import signal
 import sys
 from collections.abc import Sequence
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from adas.errors import AdasError, ServiceError
 
@@ -50,9 +50,13 @@ def parser_for(command: str | None) -> argparse.ArgumentParser:
     return parser
 
 
+def parse(argv: Sequence[str]) -> dict[str, Any]:
+    words = [_with_underscores(word) for word in argv]
+    return vars(parser_for(words[0] if words else None).parse_args(words))
+
+
 def main(argv: Sequence[str] | None = None) -> NoReturn:
-    words = [_with_underscores(word) for word in (sys.argv[1:] if argv is None else argv)]
-    options = vars(parser_for(words[0] if words else None).parse_args(words))
+    options = parse(sys.argv[1:] if argv is None else argv)
     command = options.pop("command")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # a model's words may be in any script

@@ -14,12 +14,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add(
         "--rescore", action="store_true", help="score imported entries, and grade kept answers anew"
     )
+    add(
+        "--estimate", action="store_true", help="print the likely calls, dollars and time, and stop"
+    )
     add_settings(parser, Settings.model_fields)
     for old_flag in ("--multiprocessing", "--debug"):
         add(old_flag, nargs="?", metavar="X", help="ignored, so that old command lines work")
 
 
-def run(rescore: bool, multiprocessing: object, debug: object, **given: Any) -> None:
+def run(
+    rescore: bool, estimate: bool, multiprocessing: object, debug: object, **given: Any
+) -> None:
+    from adas.api import estimating
     from adas.api.archives import run_path
     from adas.api.results import Run
     from adas.api.searching import run_search
@@ -27,6 +33,8 @@ def run(rescore: bool, multiprocessing: object, debug: object, **given: Any) -> 
     from adas.views.summary import summary
     from adas.views.terminal import say
 
+    if estimate:
+        return say(*estimating.estimate(given, rescore))
     given = choices(given)
     given["archive"] = path = run_path(given)
     try:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from adas import events
 from adas.errors import AdasError, BudgetReached
+from adas.records.base import State
 from adas.search.ending import Ending
 from adas.search.generation import Generation, Parts
 from adas.search.recorder import Recorder
@@ -32,7 +33,7 @@ class Search:
 
     def carry_out(self) -> None:
         self.recorder.emit(events.SearchStarted(self.archive.last_generation, self.n_generation))
-        how: events.Ending = "interrupted"
+        how: State = "interrupted"
         try:
             self.start.carry_out()
             try:
@@ -43,7 +44,7 @@ class Search:
             self.ending.carry_out()
             how = "finished"
         except Exception as error:
-            how = "budget" if isinstance(error, BudgetReached) else "failed"
+            how = "out of budget" if isinstance(error, BudgetReached) else "failed"
             raise
         finally:
             self.recorder.emit(events.SearchEnded(how, self.archive.last_generation))

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 from pathlib import Path
 
 from adas.errors import Unanswerable
@@ -20,37 +21,39 @@ IMPORTED_SCORED = 3
 AT_ONCE = 16
 
 
+@dataclass(frozen=True)
+class ToScore:
+    seeds: Sequence[Design]
+    imported: Sequence[Design]
+    unscored: int  # entries with imported scores or none, those above included
+
+
+def to_score(
+    run: Run, seeds: Sequence[str], defaults: Sequence[str], *, rescore: bool, will_search: bool
+) -> ToScore:
+    unscored = [d for d in run.designs if not d.evaluation and not d.effect]
+    imported = unscored if rescore else []
+    if not run.designs:
+        seeds = seeds or defaults
+    elif run.only_imported and will_search and not rescore:
+        imported = _distinct([*ranked(run.designs), *unscored[::-1]])
+        seeds = seeds or defaults[:1]
+    labels = {design.label for design in run.designs}
+    names = [name for name in dict.fromkeys(seeds) if Path(name).stem not in labels]
+    return ToScore(_with_own_labels([load_design(name) for name in names]), imported, len(unscored))
+
+
 class Start:
-    def __init__(
-        self,
-        run: Run,
-        scoring: Scoring,
-        recorder: Recorder,
-        seeds: Sequence[str],
-        defaults: Sequence[str],
-        *,
-        rescore: bool,
-        will_search: bool,
-    ):
-        self.run, self.scoring, self.recorder = run, scoring, recorder
-        self.emit = recorder.emit
-        self.unscored = [d for d in run.designs if not d.evaluation and not d.effect]
-        self.imported = self.unscored if rescore else []
-        if not run.designs:
-            seeds = seeds or defaults
-        elif run.only_imported and will_search and not rescore:
-            self.imported = _distinct([*ranked(run.designs), *self.unscored[::-1]])
-            seeds = seeds or defaults[:1]
-        labels = {design.label for design in run.designs}
-        names = [name for name in dict.fromkeys(seeds) if Path(name).stem not in labels]
-        self.seeds = _with_own_labels([load_design(name) for name in names])
+    def __init__(self, run: Run, scoring: Scoring, recorder: Recorder, designs: ToScore):
+        self.run, self.scoring, self.recorder, self.emit = run, scoring, recorder, recorder.emit
+        self.seeds, self.imported, self.unscored = designs.seeds, designs.imported, designs.unscored
 
     @property
     def is_due(self) -> bool:
         return bool(self.seeds or self.imported)
 
     def carry_out(self) -> None:
-        if left := len(self.unscored) - len(self.imported):
+        if left := self.unscored - len(self.imported):
             first = f" The top {len(self.imported)} are scored first." if self.imported else ""
             message = (
                 f"{left + len(self.imported)} entries have imported scores or none, which are "

@@ -22,3 +22,6 @@ class Strategy:
     spending: Spending = FullValidation()  # noqa: RUF009
     failures_shown: int = 0  # with none, the meta agent sees whole designs and nothing else
     finalists: int = 3
+    # What a generation usually takes, for --estimate.
+    meta_calls: float = 3
+    trials: Callable[[int], float] = float  # given those of one full validation

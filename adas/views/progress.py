@@ -1,5 +1,6 @@
 """The progress bar: generations, the best score, the spend and where it is heading."""
 
+import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -29,9 +30,10 @@ def status(run: Run, total: int, verdict_usd: float) -> str:
 
 @contextmanager
 def progress_bar(run: Run, total: int, budget: Budget) -> Iterator[None]:
-    """Drawn only on a terminal."""
+    """Drawn only on a terminal or in a notebook."""
+    hidden = False if "ipykernel" in sys.modules else None  # None leaves it to tqdm
     done = threading.Event()
-    with tqdm(total=total, bar_format=LAYOUT, disable=None, leave=False) as bar:
+    with tqdm(total=total, bar_format=LAYOUT, disable=hidden, leave=False) as bar:
 
         def redraw() -> None:
             while not bar.disable and not done.wait(0.5):

@@ -12,4 +12,12 @@ from adas.search.strategy import Strategy
 
 def strategy(changes: Sequence[Change]) -> Strategy:
     gates = no_copies, new_starts_are_new
-    return Strategy(leader_and_rival, changes, gates=gates, spending=Targeted(), failures_shown=4)
+    return Strategy(
+        leader_and_rival,
+        changes,
+        gates=gates,
+        spending=Targeted(),
+        failures_shown=4,
+        meta_calls=1.5,
+        trials=lambda full: min(full, 4 + 0.25 * full),
+    )
