@@ -50,7 +50,9 @@ def make_tasks(repo: Path, out: Path, limit: int, test_command: str, **given: An
             return Tally()
         reword: Callable[[str], str] = str
         if given.get("model"):
-            reword = _rewording(open_client(settings, journal, environment, ["meta"]))
+            client = open_client(settings, journal, environment, ["meta"])
+            client.first_contact()
+            reword = _rewording(client)
         log.info("Running `%s` on the newest commit.", project.test_command)
         verifier = Verifier(project, Grader(sandbox.run))
         require_running_tests(verifier.at_head[0], project.test_command)

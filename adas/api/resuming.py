@@ -33,8 +33,9 @@ def check_settings(run: Run, settings: Settings) -> None:
         return
     if not run.path.exists():
         log.warning("Going on from %s. Remove it to start afresh.", run.journal.path)
+    stored, chosen = (s.model_dump() for s in (recorded, settings))  # with no secrets
     for name in (*SCORING, *NOTICED):
-        before, now = getattr(recorded, name), getattr(settings, name)
+        before, now = stored[name], chosen[name]
         if before != now and name in SCORING:
             raise InputError(f"{run.path} is a run with --{name} {before}. {CURE}")
         if before != now:
@@ -42,8 +43,8 @@ def check_settings(run: Run, settings: Settings) -> None:
             log.warning("--%s was %s and is now %s.%s", name, before or "not set", now, mixing)
     for role, flag in FLAGS.items():
         old, new = recorded.models_of(role), settings.models_of(role)
-        for name in old.keys() & new.keys() if recorded.base_url == settings.base_url else ():
-            if old[name].model_dump(include=SERVING) != new[name].model_dump(include=SERVING):
+        for name in old.keys() & new.keys() if stored["base_url"] == chosen["base_url"] else ():
+            if len({specs[name].model_dump_json(include=SERVING) for specs in (old, new)}) > 1:
                 log.warning("--%s %s is now another model, or is served otherwise.", flag, name)
     if settings.conditions > 1 and settings.description != recorded.description and run.designs:
         log.warning("--description has changed, so new designs' agents are told something else.")

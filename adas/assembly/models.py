@@ -10,7 +10,8 @@ from adas.models.model import Model, Price
 from adas.models.prices import list_price
 from adas.records.calls import Role
 from adas.settings import Settings
-from adas.settings.models import OPENAI_KEY, OPENAI_URL, VARIABLE, ModelSpec, is_local
+from adas.settings.models import OPENAI_KEY, OPENAI_URL, ModelSpec, is_local
+from adas.settings.secrets import HIDDEN, VARIABLE, secrets_in, without_secrets
 from adas.store.journal import Journal
 
 log = logging.getLogger("adas")
@@ -34,9 +35,7 @@ def open_client(
         return built[-1][2]
 
     models = {role: [model(*named) for named in settings.models_of(role).items()] for role in roles}
-    client = Client(journal, models, settings.budget_usd, settings.max_workers, settings.patience)
-    client.settings = settings
-    return client
+    return Client(journal, models, settings.budget_usd, settings.max_workers, settings.patience)
 
 
 def within_file_limit(settings: Settings) -> Settings:
@@ -73,12 +72,23 @@ def _build(name: str, spec: ModelSpec, settings: Settings, environment: Environm
     if is_local(spec.name):
         from adas.models.local import shared_model
 
-        post, price = shared_model(spec.name).complete, price_of(spec)
         return Model(
-            name, post, price, spec.name, max_tokens=max_tokens, native_tools=False, is_small=True
+            name,
+            shared_model(spec.name).complete,
+            price_of(spec),
+            served_as=spec.name,
+            max_tokens=max_tokens,
+            max_workers=1,
+            native_tools=False,
+            is_small=True,
         )
     from adas.models.http import Server
 
+    if HIDDEN in spec.base_url:
+        raise InputError(
+            f"{name}'s address holds a secret, which is never stored: {spec.base_url}. "
+            "Give the address again."
+        )
     key = environment.secret(spec.key_env)
     if spec.key_env == OPENAI_KEY and not key and spec.base_url == OPENAI_URL:
         raise InputError(
@@ -93,10 +103,10 @@ def _build(name: str, spec: ModelSpec, settings: Settings, environment: Environm
         advice = "No key is sent to a model's own address, but for its key_env in a --config file."
     return Model(
         name,
-        Server(spec.base_url, headers, secrets, advice).post,
+        Server(spec.base_url, headers, secrets + secrets_in(spec.base_url), advice).post,
         price_of(spec),
         served_as=spec.name,
-        address=spec.base_url,
+        address=without_secrets(spec.base_url),
         extra=spec.extra,
         max_tokens=max_tokens,
         max_workers=min(spec.max_workers or settings.max_workers, settings.max_workers),

@@ -20,7 +20,8 @@ from adas.assembly.environment import Environment
 from adas.errors import InputError
 from adas.records.base import Setup
 from adas.settings import Settings
-from adas.settings.models import FLAGS, VARIABLE, ModelSpec, split_models
+from adas.settings.models import FLAGS, ModelSpec, split_models
+from adas.settings.secrets import VARIABLE, without_secrets
 
 RELEASED = ("base_url", "documents", "searxng_url", "cluster", "domain")
 GUARDED = (*RELEASED, "python", "packages", *FLAGS.values())
@@ -45,8 +46,13 @@ def inherited(recorded: Setup, given: dict[str, Any], environment: Environment) 
             f"This run used --tools {', '.join(tools)}. A record never loads code: "
             "pass --tools (tools= in Python) again, or --tools '' for none."
         )
+    for flag in given.keys() & FLAGS.values():  # an address that is typed for one role is theirs
+        with suppress(ValueError):  # reported with the other mistakes in flags
+            marks.update(signer.of_setting(flag, str(given[flag])))
+    # Without a key the first release's mark can be guessed, so it can't speak for other keys.
+    is_released = recorded.owner == environment.owner and (environment.key or "models" not in given)
     for name in GUARDED:
-        if name in given or (name in RELEASED and recorded.owner == environment.owner):
+        if name in given or (name in RELEASED and is_released):
             continue
         if not marks.issuperset(signer.of_setting(name, value := values.get(name))):
             flag = "--with" if name == "packages" else f"--{name}"
@@ -86,7 +92,9 @@ class _Signer:
         if value and name in FLAGS.values():
             value = {model: url for model, url in split_models(value, name).items() if url}
             for model, url in value.items():  # whichever role it has
-                yield from self._marks([model, url], [])
+                yield from self._marks([model, without_secrets(url)], [])
+        elif value and name == "base_url":
+            yield from self._marks([name, without_secrets(value)], [])
         elif value and (name != "domain" or ":" in value):
             yield from self._marks([name, value], [])
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from adas.cli import flags
 from adas.errors import InputError
-from adas.settings.models import DEFAULT_MODEL, is_local
+from adas.settings.models import DEFAULT_MODEL
 
 log = logging.getLogger("adas")
 
@@ -21,6 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(design: str, out: Path, force: bool, archive: str | None, **given: Any) -> None:
     from adas.api.archives import find_designs
     from adas.api.using import settings_for
+    from adas.assembly.configure import is_embedded
     from adas.assembly.harness import open_harness
     from adas.store.files import write_atomically
     from adas.views.export import export
@@ -30,7 +31,7 @@ def run(design: str, out: Path, force: bool, archive: str | None, **given: Any) 
         raise InputError(f"{out} exists. Choose another name, or pass --force.")
     (found,), opened = find_designs([design], archive)
     settings = settings_for(opened, given)
-    if is_local(settings.agent_model):
+    if is_embedded(settings, "agent"):
         log.warning("A script needs a server, so it will ask for %s or its --model.", DEFAULT_MODEL)
         settings = settings_for(opened, given | {"model": DEFAULT_MODEL, "agent_model": None})
     with open_harness(settings) as harness:

@@ -18,7 +18,8 @@ class Budget:
         if self.unpriced and cap is not None:
             raise InputError(
                 f"--budget_usd can't be kept, as the price of {self.unpriced[0]} is unknown. "
-                f"Give it with --prices {self.unpriced[0]}=IN,OUT, in dollars per million tokens."
+                f"Give it with --prices {self.unpriced[0]}=IN,OUT, in dollars per million tokens. "
+                "Where a service reports its own costs, a rough price will do."
             )
         self.cap = DEFAULT_BUDGET_USD if cap is None else cap
         self.set_aside = 0.0  # for the verdict
@@ -38,13 +39,15 @@ class Budget:
         return self._journal.total.known_usd + self._before_prices
 
     @contextmanager
-    def reserve(self, most: float) -> Iterator[None]:
-        """Hold the most that a call can cost, until its true cost is in the journal."""
+    def reserve(self, most: float, needed: float) -> Iterator[None]:
+        """Hold the most that a call can cost, until its true cost is in the journal.
+
+        Where `most` is a rough guess, a call that goes alone needs only `needed` to be left.
+        """
         with self._settled:
-            while most and self._left() < most:
-                if not self._reserved:
-                    raise BudgetReached(self._explain(most))
-                self._settled.wait()
+            self._settled.wait_for(lambda: not (most and self._reserved) or self._left() >= most)
+            if needed and self._left() < needed:
+                raise BudgetReached(self._explain(needed))
             self._reserved.append(most)
         try:
             yield

@@ -5,11 +5,13 @@ import json
 import logging
 import threading
 import time
-from dataclasses import dataclass, replace
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
 
 from adas.errors import AdasError, PromptTooLong, ServiceError, Unanswerable
 from adas.models.budget import Budget
 from adas.models.completion import Completion
+from adas.models.costs import Costs
 from adas.models.dialects import Dialect
 from adas.models.failures import Refusal, TransientError
 from adas.models.gate import Gate
@@ -26,9 +28,10 @@ from adas.templates import render
 
 log = logging.getLogger("adas")
 MAX_BROKEN_REPLIES = 6  # each may be billed
-BYTES_PER_TOKEN = 3  # on the dear side; only for servers that report no usage
 CONTACT_CAP = 32
+CONTACT_HOLDS_SECONDS = 600
 CONTACT_SHAPE = {"type": "object", "properties": {"ok": {"type": "boolean"}}, "required": ["ok"]}
+BROKEN = ".broken."
 NO_ROOM = "A prompt left {} too little of its context to reply in."
 
 
@@ -60,15 +63,17 @@ class Caller:
             lambda note: self._tell_once(f"To suit {model.name}'s server, ADAS is {note}."),
         )
         self._truncation = TruncationWatch()
-        self._longest_reply = 0  # some services let thinking run past the cap
-        self._dearest_token = 0.0  # by the service's own figures
+        self._costs = Costs(model.price)
         self._told: dict[str, object] = {}
 
     def first_contact(self, role: Role) -> None:
-        """One small call, unless this run has had an answer from this model at this address."""
-        request = self._contact(role, step=0)
-        call = self._journal.get(Call, request.scope, request.key) or self.call(request)
-        self._note_cost(call)
+        """One small call, unless this model at this address answered one minutes ago."""
+        request, now = self._contact(role), time.time()
+        calls = self._journal.all(Call, request.scope)[-1:]
+        if calls and BROKEN not in calls[0].key and now - calls[0].started < CONTACT_HOLDS_SECONDS:
+            self._note_cost(calls[0])
+        else:
+            self.call(request)
 
     def call(self, request: Request) -> Call:
         broken = itertools.count(1)
@@ -94,13 +99,13 @@ class Caller:
             error = ServiceError(f"The service won't answer for {self.model.name}: {reason}.")
             self._halt.set(error)
             return error
-        self.call(self._contact(request.role, step=time.time_ns()))
+        self.call(self._contact(request.role))
         return Unanswerable(f"The service won't answer a request for {self.model.name}: {reason}.")
 
-    def _contact(self, role: Role, step: int) -> Request:
+    def _contact(self, role: Role) -> Request:
         model, messages = self.model, [{"role": "user", "content": render("contact")}]
         scope = f"{CONTACT}{digest(model.name, model.served_as, model.address)}"
-        return Request(role, scope, 0, step, messages, CONTACT_SHAPE, 0.5)
+        return Request(role, scope, 0, time.time_ns(), messages, CONTACT_SHAPE, 0.5)
 
     def _negotiate(self, request: Request, is_contact: bool, streams: bool) -> Call | None:
         """None for a reply that the service broke."""
@@ -115,7 +120,7 @@ class Caller:
             too_short = self._journal.get(Call, request.scope, f"{request.key}.cut.{dialect.cap}")
             if too_short and dialect.cap_can_grow:  # a stopped run has paid to learn that
                 return Completion(finish_reason="length")
-            with self.gate.enter(), self._slots, self._budget.reserve(self._most(size, dialect)):
+            with self.gate.enter(), self._slots, self._reserve(size, dialect.cap):
                 self._halt.raise_if_set()
                 self._journal.require_writable()
                 reply, call = self._pay(request, prompt, dialect, size, is_contact)
@@ -136,10 +141,8 @@ class Caller:
             self._warn_about(calls[-1], size)
         return None if reply.is_broken else calls[-1]
 
-    def _most(self, size: int, dialect: Dialect) -> float:
-        """What a call could cost. No tokeniser makes more than one token of a byte."""
-        price, output = self.model.price, max(dialect.cap, self._longest_reply)
-        return max(price.of(size, output) if price else 0, self._dearest_token * (size + output))
+    def _reserve(self, size: int, cap: int) -> AbstractContextManager[None]:
+        return self._budget.reserve(self._costs.most(size, cap), self._costs.needed(size, cap))
 
     def _pay(
         self, request: Request, prompt: Prompt, dialect: Dialect, size: int, is_contact: bool
@@ -148,12 +151,10 @@ class Caller:
         timeout = min(model.timeout, max(model.timeout / 20, 10)) if is_contact else model.timeout
         reply = dialect.exchange(prompt, lambda body: model.post(body, timeout))
         was_cut = self._truncation.was_cut(request.messages, reply.input_tokens or size)
-        reply = _with_usage(reply, size)
-        tokens = reply.input_tokens or 0, reply.output_tokens or 0
-        listed = model.price.of(*tokens, reply.cached_tokens) if model.price else None
+        input_tokens, output_tokens, cost = self._costs.of(reply, size)
         key = request.key  # any other key is billed, and never replayed as the answer
         if reply.is_broken or was_cut:
-            key += f".broken.{started}"
+            key += f"{BROKEN}{started}"
         elif reply.cut_off and dialect.cap_can_grow and not is_contact:
             key += f".cut.{dialect.cap}"
         call = Call(
@@ -166,9 +167,9 @@ class Caller:
             text=reply.text,
             tool_calls=reply.tool_calls,
             cut_off_at=model.max_tokens if reply.cut_off else 0,
-            input_tokens=tokens[0],
-            output_tokens=tokens[1],
-            cost_usd=listed if reply.cost_usd is None else reply.cost_usd,
+            input_tokens=input_tokens,
+            output_tokens=output_tokens,
+            cost_usd=cost,
             started=started,
             seconds=time.time() - started,
         )
@@ -183,10 +184,8 @@ class Caller:
         return reply, call
 
     def _note_cost(self, call: Call) -> None:
-        self._longest_reply = max(self._longest_reply, call.output_tokens)
-        price, tokens = self.model.price, (call.input_tokens, call.output_tokens)
-        if call.cost_usd and call.cost_usd > (price.of(*tokens) if price else 0):
-            self._dearest_token = max(self._dearest_token, call.cost_usd / max(sum(tokens), 1))
+        self._costs.note(call)
+        if call.cost_usd is not None:
             self._budget.unpriced = [name for name in self._budget.unpriced if name != call.model]
 
     def _warn_about(self, call: Call, size: int) -> None:
@@ -205,13 +204,3 @@ class Caller:
 
 class _Refused(Exception):
     """No way of asking gets an answer to this request."""
-
-
-def _with_usage(reply: Completion, size: int) -> Completion:
-    """Estimates what the server didn't count."""
-    if reply.input_tokens is None:
-        reply = replace(reply, input_tokens=size // BYTES_PER_TOKEN)
-    if reply.output_tokens is None:
-        written = reply.text + "".join(call["arguments"] for call in reply.tool_calls)
-        reply = replace(reply, output_tokens=len(written.encode()) // BYTES_PER_TOKEN)
-    return reply

@@ -16,7 +16,6 @@ from adas.models.request import Request
 from adas.models.retry import Halt
 from adas.records.calls import Call, Message, Role
 from adas.replies import ask_until_valid, read_object
-from adas.settings import Settings
 from adas.store.files import explain
 from adas.store.journal import Journal
 from adas.templates import render
@@ -26,8 +25,6 @@ M = TypeVar("M", bound=BaseModel)
 
 
 class Client:
-    settings: Settings  # only until the judge and the meta agent are handed what they use
-
     def __init__(
         self,
         journal: Journal,
@@ -54,10 +51,11 @@ class Client:
 
     def first_contact(self) -> None:
         """Make sure with one small call that each model answers, before anything large is paid."""
+        roles = {model: role for role, some in reversed([*self._models.items()]) for model in some}
         with suppress(BudgetReached):  # what is in the journal can still be replayed
-            for role, models in self._models.items():
-                for model in models:
-                    self.callers[model].first_contact(role)
+            # A model in this process comes last, as it may have gigabytes to download and load.
+            for model in sorted(self.callers, key=lambda model: not model.address):
+                self.callers[model].first_contact(roles[model])
 
     def ask(
         self,

@@ -3,6 +3,7 @@
 Standard library only: it also runs in exported scripts.
 """
 
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -102,6 +103,9 @@ class Dialect:
         if names_cap and says("must be (greater|larger|at least)|too (small|low)|minimum"):
             return self.with_full_cap() if self.cap_can_grow else None
         if names_cap and says("too (large|high)|at most|(less|greater) than|exceed|range|maximum"):
+            stated = map(int, re.findall(r"\b\d{3,7}\b", refusal.message))
+            if limit := max((n for n in stated if halved < n < self.cap), default=0):
+                return replace(self, cap=limit, limit=limit)
             return next(self.with_lower_limits(), None)
         if self.cap_name == "max_tokens" and says("max_tokens") and says(UNKNOWN_FIELD):
             return self.with_other_cap_name()

@@ -24,13 +24,19 @@ class TransientError(Exception):
         reason: str,
         wait: float | None = None,
         throttled: bool = False,
+        busy: bool = False,
         timed_out: bool = False,
         unreachable: bool = False,
     ):
         super().__init__(reason)
-        self.wait, self.throttled = wait, throttled
+        self.wait, self.throttled, self.busy = wait, throttled, busy
         self.timed_out, self.unreachable = timed_out, unreachable
         self.had_company = False  # other calls were in flight on the same model
+
+    @property
+    def is_crowding(self) -> bool:
+        """Fewer calls in flight may cure it."""
+        return self.throttled or self.timed_out or (self.busy and self.had_company)
 
 
 class Refusal(Exception):
@@ -41,7 +47,7 @@ class Refusal(Exception):
         # A gateway may paste the whole of the error behind it into its message.
         message = " ".join(message.partition("failed_generation")[0].split())[:2000]
         super().__init__(f"HTTP {status}, {message[:500].rstrip('.')}".rstrip(", "))
-        self.status, self.labels = status, " ".join(labels)
+        self.status, self.message, self.labels = status, message, " ".join(labels)
         self.words = f"{message} {self.labels}"
         self.is_bad_sample = "failed_generation" in body or self.says("(validate|use)_failed")
 

@@ -1,4 +1,4 @@
-"""Limits one model's calls in flight: fewer after a 429 or a time-out, then slowly more again."""
+"""Limits one model's calls in flight: fewer when its server is crowded, then more again."""
 
 import math
 import threading
@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from adas.models.failures import TransientError
 
 SUCCESSES_PER_EXTRA_CALL = 4
+SLOW_SUCCESSES_PER_EXTRA_CALL = 32  # of calls that came close to timing out
 
 
 class Gate:
@@ -37,16 +38,19 @@ class Gate:
                 if error.timed_out:  # a server that queues has room for what it answered meanwhile
                     room = min(room, self._answered - answered)
                     self._too_slow = time.monotonic() - started
-                if (error.throttled or error.timed_out) and self._cuts == cuts:
+                if error.is_crowding and self._cuts == cuts:
                     self.limit = max(1, room / 2)
                     self._cuts += 1  # so that one burst of failures is one signal
             raise
         else:
             with self._changed:
                 self._answered += 1
-                # A gateway that times out at once says nothing about how long calls may take.
-                if time.monotonic() - started < self._too_slow / 2 or self._too_slow < 0.1:
-                    self.limit = min(self.ceiling, self.limit + 1 / SUCCESSES_PER_EXTRA_CALL)
+                seconds = time.monotonic() - started
+                if seconds > self._too_slow:  # so that time-out marked no limit
+                    self._too_slow = math.inf
+                is_slow = seconds > self._too_slow / 2
+                successes = SLOW_SUCCESSES_PER_EXTRA_CALL if is_slow else SUCCESSES_PER_EXTRA_CALL
+                self.limit = min(self.ceiling, self.limit + 1 / successes)
         finally:
             with self._changed:
                 self._in_flight -= 1

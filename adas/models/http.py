@@ -20,6 +20,7 @@ from adas.models.streams import read_body
 from adas.settings.models import DEFAULT_MODEL
 
 CONNECT_SECONDS = 10
+LONG_SILENCE_SECONDS = 20  # a line that is dropped after so long was cut by a proxy's time limit
 NO_CREDIT = "insufficient_quota|credit.balance|insufficient.(balance|credits)|budget_exceeded"
 BAD_KEY = "api.key.(not valid|invalid|expired)|(invalid|incorrect|valid).api.key"
 NO_MODEL = (
@@ -48,6 +49,7 @@ class Server:
             raise InputError(f"Can't set up a connection to {self._shown}: {error}") from error
 
     def post(self, body: dict[str, Any], timeout: float) -> Any:
+        started = time.monotonic()
         try:
             response = self._open(body, timeout)
             try:
@@ -60,7 +62,8 @@ class Server:
         except httpx2.HTTPError as error:
             reason = self._hide(f"no reply from {self._shown} ({type(error).__name__}: {error})")
             unreachable = isinstance(error, httpx2.ConnectError | httpx2.ConnectTimeout)
-            raise TransientError(reason, unreachable=unreachable) from error
+            was_cut = not unreachable and time.monotonic() - started > LONG_SILENCE_SECONDS
+            raise TransientError(reason, timed_out=was_cut, unreachable=unreachable) from error
 
     def _open(self, body: dict[str, Any], timeout: float) -> httpx2.Response:
         request = self._http.build_request(
@@ -107,11 +110,12 @@ class Server:
         if cure := self._cure(model, refusal):
             return ServiceError(f"{self._shown} refused a call to {model}: {reason}. {cure}")
         if status >= 500 and says("Context size has been exceeded"):
-            return TransientError(reason, throttled=True)  # llama.cpp's calls share one context
+            return TransientError(reason, busy=True)  # llama.cpp's calls share one context
         if refusal.is_too_long or (status in (500, 501) and says(FEATURES)):
             return refusal
         if status in (408, 409, 425, 429) or status >= 500:
-            return TransientError(reason, wait, status == 429, timed_out=status in (408, 504, 524))
+            busy, timed_out = status in (503, 529), status in (408, 504, 524)
+            return TransientError(reason, wait, status == 429, busy, timed_out)
         return refusal
 
     def _cure(self, model: str, refusal: Refusal) -> str:

@@ -36,6 +36,7 @@ class Negotiator:
         self.caps = Caps()
         self._usual, self._tell = dialect, tell
         self._formats: dict[str, str] = {}  # by job, so that one odd schema costs no other its own
+        self._refused_once: set[str] = set()  # jobs
         self._worked: set[tuple[str, Any]] = set()
         self._largest_cap = 0
         self._lock = threading.Lock()
@@ -131,8 +132,16 @@ class Negotiator:
             proven.append("native_tools")
         if prompt.shape and not (prompt.may_call and final.native_tools):
             proven.append("reply_format")
-            self._formats.setdefault(prompt.job, final.reply_format)
+            self._learn_format(prompt.job, start.reply_format, final.reply_format)
         self._worked.update((name, getattr(final, name)) for name in proven)
+
+    def _learn_format(self, job: str, tried: str, taken: str) -> None:
+        """A format that serves other jobs gets a second chance: one bad sample may be to blame."""
+        may_be_chance = tried != taken and ("reply_format", tried) in self._worked
+        if may_be_chance and job not in self._refused_once:
+            self._refused_once.add(job)
+        else:
+            self._formats.setdefault(job, taken)
 
 
 def _gist(refusal: Refusal) -> str:

@@ -48,7 +48,8 @@ class Retrier:
         self._jitter = random.Random()
 
     def run(self, attempt: Callable[[], T], first_contact: bool = False) -> T:
-        delay, since, excused = FIRST_WAIT, None, 0
+        delay, excused = FIRST_WAIT, 0
+        since = time.monotonic() if first_contact else None  # a silent first try counts too
         while True:
             self._halt.raise_if_set()
             try:
@@ -77,7 +78,9 @@ class Retrier:
 
     def _wait(self, error: TransientError, seconds: float, since: float, patience: float) -> None:
         now = time.monotonic()
-        if error.throttled:  # while other calls get through, this one's turn will come
+        if (
+            error.throttled or error.busy
+        ):  # while other calls get through, this one's turn will come
             since = max(since, self.last_success)
         if now + seconds - since > patience:
             asked = f", and asks for a wait of {error.wait:.0f} s" if error.wait else ""
@@ -90,7 +93,7 @@ class Retrier:
         if now - self._last_notice > NOTICE_EVERY_SECONDS:
             self._last_notice = now
             what = "is limiting its rate" if error.throttled else "failed"
-            fewer = ", with fewer calls in flight" if error.throttled or error.timed_out else ""
+            fewer = ", with fewer calls in flight" if error.is_crowding else ""
             log.warning(
                 "The service for %s %s (%s). Waiting %.1f s to retry%s.",
                 *(self._name, what, error, seconds, fewer),

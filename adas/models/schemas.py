@@ -7,6 +7,7 @@ from typing import Any
 
 KEPT = {"type", "title", "description", "enum", "const"}
 IMPLIED = {"properties", "required", "additionalProperties", "items", "anyOf", "$defs", "default"}
+NEVER_STRICT = {"oneOf", "allOf", "prefixItems", "$ref"}
 MOST_LISTED_NUMBERS = 25
 
 
@@ -33,15 +34,11 @@ def _strict(schema: dict[str, Any], lossy: bool) -> dict[str, Any]:
             strict["enum"], bounds = list(numbers), {}
     if bounds not in ({}, {"minLength": 1}) and not lossy:
         raise ValueError("a bound would be lost")
-    if "properties" in schema and not schema.get("additionalProperties"):
+    others = schema.get("additionalProperties")
+    if "properties" in schema and (not others or (others is True and schema["properties"])):
         strict |= {"type": "object", "additionalProperties": False}
         strict["required"] = list(schema["properties"])
-    elif schema.get("type") == "object" or schema.keys() & {
-        "oneOf",
-        "allOf",
-        "prefixItems",
-        "$ref",
-    }:
+    elif schema.get("type") == "object" or schema.keys() & NEVER_STRICT:
         raise ValueError("no strict form")
     for key in schema.keys() & {"properties", "$defs"}:
         strict[key] = {name: _strict(part, lossy) for name, part in schema[key].items()}

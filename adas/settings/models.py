@@ -1,7 +1,7 @@
 """Which models are called, where, and for how much."""
 
 import re
-from typing import Any
+from typing import Annotated, Any
 from urllib.parse import urlsplit
 
 from pydantic import (
@@ -10,21 +10,23 @@ from pydantic import (
     Field,
     JsonValue,
     NonNegativeFloat,
+    PlainSerializer,
     field_serializer,
     field_validator,
     model_validator,
 )
 
+from adas.settings.secrets import SECRET_FIELD, is_secret_header, without_secrets
+
 DEFAULT_MODEL = "gpt-6-luna"
 DEFAULT_BUDGET_USD = 20.0
+MAX_TOKENS, LOCAL_MAX_TOKENS = 16384, 400
 OPENAI_URL = "https://api.openai.com/v1"
 OPENAI_KEY = "OPENAI_API_KEY"
 FLAGS = {"meta": "model", "agent": "agent_model", "judge": "judge_model"}  # by role
-VARIABLE = re.compile(r"\$\{(\w+)\}")
-SECRET_NAME = re.compile("auth|key|token|secret|pass|cookie|credential|signature|jwt", re.I)
-SECRET_VALUE = re.compile(r"^(bearer|basic) |\bsk-|[a-z0-9]{20}", re.I)
 OUR_FIELDS = {"model", "messages", "max_tokens", "max_completion_tokens", "tools", "n"}
 Prices = tuple[NonNegativeFloat, NonNegativeFloat]
+Address = Annotated[str, PlainSerializer(without_secrets)]
 
 
 def is_local(model: str) -> bool:
@@ -37,7 +39,7 @@ class ModelSpec(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
 
     name: str = ""  # as its server knows it
-    base_url: str = ""
+    base_url: Address = ""
     key_env: str = Field("", pattern=r"^([A-Za-z_]\w{0,63})?$")
     headers: dict[str, str] = Field({}, repr=False)  # a value may hold ${VARIABLE}
     extra: dict[str, JsonValue] = {}
@@ -50,19 +52,14 @@ class ModelSpec(BaseModel):
     def _only_extra(cls, extra: dict[str, JsonValue]) -> dict[str, JsonValue]:
         if ours := sorted(extra.keys() & OUR_FIELDS):
             raise ValueError(f"ADAS sets {ours[0]} itself")
-        if "api_key" in extra:
+        if any(map(SECRET_FIELD.search, extra)):
             raise ValueError("extra is stored with the run, so give a key by key_env")
         return extra
 
     @property
     def secret_headers(self) -> dict[str, str]:
         """Those that are written out, and look like credentials."""
-        return {
-            name: value
-            for name, value in self.headers.items()
-            if (SECRET_NAME.search(name) or SECRET_VALUE.search(value))
-            and not VARIABLE.search(value)
-        }
+        return {name: text for name, text in self.headers.items() if is_secret_header(name, text)}
 
     @field_serializer("headers")
     def _without_secrets(self, headers: dict[str, str]) -> dict[str, str]:
@@ -86,9 +83,9 @@ class ModelSettings(BaseModel):
         f"({DEFAULT_MODEL} on OpenAI, else --model)",
     )
     judge_model: str = Field("", description="the judge's model (--model)")
-    base_url: str = Field("", description="any OpenAI-compatible server (OPENAI_BASE_URL)")
+    base_url: Address = Field("", description="any OpenAI-compatible server (OPENAI_BASE_URL)")
     config: str = Field("", description="a TOML file of settings and named models; flags win")
-    max_tokens: int = Field(16384, ge=1, description="the longest reply, thinking included")
+    max_tokens: int = Field(MAX_TOKENS, ge=1, description="the longest reply, thinking included")
     lang: str = Field("en", description="the language of ideas, prompts and reasons")
     budget_usd: NonNegativeFloat | None = Field(
         None, description=f"cap on total spend ({DEFAULT_BUDGET_USD:g} where prices are known)"
@@ -102,7 +99,7 @@ class ModelSettings(BaseModel):
     models: dict[str, ModelSpec] = {}
     # The URL of each NAME@URL, by flag and name. The flags keep the names alone, so that no
     # address reaches a file name, a journal key, a prompt or a report.
-    addresses: dict[str, dict[str, str]] = {}
+    addresses: dict[str, dict[str, Address]] = {}
 
     @model_validator(mode="before")
     @classmethod
@@ -132,6 +129,8 @@ class ModelSettings(BaseModel):
         for name in (getattr(self, flag) or self.model).split(","):
             url = self.addresses.get(flag, {}).get(name)
             spec = ModelSpec(base_url=url) if url else self.models.get(name, ModelSpec())
+            is_too_slow = is_local(spec.name or name) and self.max_tokens == MAX_TOKENS
+            usual_cap = LOCAL_MAX_TOKENS if is_too_slow else self.max_tokens
             filled = {
                 "name": spec.name or name,
                 "base_url": spec.base_url or self.base_url or OPENAI_URL,
@@ -140,7 +139,7 @@ class ModelSettings(BaseModel):
                 or self.prices.get(name)
                 or self.prices.get(spec.name)
                 or spec.prices,
-                "max_tokens": spec.max_tokens or self.max_tokens,
+                "max_tokens": spec.max_tokens or usual_cap,
                 "max_workers": spec.max_workers or self.max_workers,
             }
             specs[name] = spec.model_copy(update=filled)

@@ -6,38 +6,26 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from pydantic import BaseModel
 
-from adas.errors import BadReply, BudgetReached, CutOff, InputError, PromptTooLong, ServiceError
-from adas.models.budget import price_of
-from adas.models.client import Client, Request
+from adas.errors import (
+    AdasError,
+    BudgetReached,
+    CutOff,
+    InputError,
+    PromptTooLong,
+    ServiceError,
+    Unanswerable,
+)
+from adas.models.client import Client
+from adas.models.failures import TransientError
+from adas.models.model import Model, Price
+from adas.models.prices import list_price
 from adas.records.calls import Call
-from adas.settings import Settings
-from adas.settings.models import DEFAULT_MODEL
+from adas.settings.models import DEFAULT_MODEL, OPENAI_URL
 from adas.store.journal import Journal
 from simulation.server import Raw, completion, error
 from tests.conftest import KEY
-
-GOOD = '{"answer": "yes"}'
-
-
-class Answer(BaseModel):
-    answer: str
-
-
-@pytest.fixture
-def connect(server, tmp_path):
-    server.agent = lambda request: GOOD
-
-    def make(**given):
-        settings = Settings(**{"base_url": server.url, **given})
-        return Client(settings, Journal(tmp_path / "j.jsonl"), KEY, {"agent": "prod-1"})
-
-    return make
-
-
-def ask(client, step=0):
-    return client.ask("agent", "s", step, [{"role": "user", "content": "Hi"}], Answer, 0.5).answer
+from tests.models.asking import GOOD, ask, complete, formats, gate_of
 
 
 @pytest.mark.parametrize(
@@ -63,17 +51,16 @@ def ask(client, step=0):
     ],
     ids=lambda failures: repr(failures[0])[:50],
 )
-def test_a_hiccup_is_waited_out_and_mentioned(connect, server, caplog, monkeypatch, failures):
-    monkeypatch.setattr("adas.models.retry.LONGEST_WAIT", 0.05)
+def test_a_passing_failure_is_waited_out_and_mentioned(connect, server, caplog, failures):
     server.first(*failures)
-    assert ask(connect(call_timeout=2)) == "yes"
+    assert ask(connect(call_timeout=1 if failures[0].trickle else 60)) == "yes"
     assert len(server.requests) == len(failures) + 1
     assert "Waiting" in caplog.text
 
 
 def test_retry_after_is_never_shortened(connect, server, monkeypatch):
     client, waits = connect(), []
-    monkeypatch.setattr(client.retrier._halted, "wait", waits.append)
+    monkeypatch.setattr(client._halt, "sleep", waits.append)
     server.first(error(429, "slow down", {"Retry-After": "20"}))
     ask(client)
     assert 20 <= waits[0] < 21
@@ -105,7 +92,7 @@ def test_a_server_that_is_not_there_is_named(connect):
         error(402, "the reason"),
         error(403, "the reason"),
         error(404, "the reason", code="model_not_found"),
-        error(400, "the reason"),
+        error(400, "API key not valid: the reason"),
         error(429, "the reason", type="insufficient_quota", code="credit_balance_exhausted"),
         Raw(401, "<p>the reason</p>"),
         Raw(200, {"error": {"message": "the reason", "code": 402}}),
@@ -129,14 +116,15 @@ def test_it_adapts_to_a_reasoning_model_and_remembers(connect, server, caplog):
     server.before, client = picky, connect()
     assert [ask(client, step) for step in range(2)] == ["yes"] * 2
     assert len(server.requests) == 4
-    assert server.requests[-1].body["max_completion_tokens"] == 16384
+    assert server.requests[-1].body["max_completion_tokens"] == 4096
     assert caplog.text.count("temperature") == 1
 
 
 def test_it_lowers_a_token_cap_that_is_too_large(connect, server):
-    refusal = error(400, "max_tokens is too large: this model supports at most 4096")
-    server.before = lambda request: refusal if request.body["max_tokens"] > 4096 else None
+    refusal = error(400, "max_tokens is too large: this model supports at most 1024")
+    server.before = lambda request: refusal if request.cap > 1024 else None
     assert ask(connect()) == "yes"
+    assert server.requests[-1].cap == 1024
 
 
 @pytest.mark.parametrize("status", [400, 500])
@@ -145,14 +133,13 @@ def test_it_steps_down_the_response_format(connect, server, status):
     server.before = lambda request: refusal if "response_format" in request.body else None
     client = connect()
     assert [ask(client, step) for step in range(2)] == ["yes"] * 2
-    formats = [r.body.get("response_format", {}).get("type") for r in server.requests]
-    assert formats == ["json_schema", "json_object", None, None]
+    assert formats(server) == ["json_schema", "json_object", None, None]
 
 
 def test_a_server_that_needs_a_strict_schema_gets_strings(connect, server):
     server.first(error(400, "response_format.json_schema.strict: Input should be True"))
     shape = {"type": "object", "properties": {"any": {}, "n": {"type": "integer"}}}
-    connect().complete(Request("agent", "s", 0, 0, [{"role": "user", "content": "Hi"}], shape, 0))
+    complete(connect(), shape=shape)
     schema = server.requests[-1].schema
     assert [part["type"] for part in schema["properties"].values()] == ["string", "integer"]
     assert (schema["required"], schema["additionalProperties"]) == (["any", "n"], False)
@@ -174,14 +161,14 @@ def test_a_long_prompt_is_told_apart_and_stops_nothing_else(connect, server, ref
         ask(client)
     server.before = lambda request: None
     assert ask(client) == "yes"
-    assert server.requests[-1].body["max_tokens"] == 16384
+    assert server.requests[-1].cap == server.requests[0].cap
 
 
 def test_a_context_limit_that_counts_the_cap_gets_a_smaller_one(connect, server):
     def counting(request):
         cap = request.body["max_tokens"]
-        message = f"maximum context length is 6000 tokens; you asked {cap} in the completion"
-        return error(400, message) if cap > 6000 else None
+        message = f"maximum context length is 3000 tokens; you asked {cap} in the completion"
+        return error(400, message) if cap > 3000 else None
 
     server.before = counting
     assert ask(connect()) == "yes"
@@ -209,7 +196,8 @@ def test_thinking_that_uses_the_whole_cap_is_cut_off_and_billed(connect, server)
     client = connect(prices={"prod-1": (0, 1000)})
     with pytest.raises(CutOff, match="--max_tokens"):
         ask(client)
-    assert client.journal.total.cost_usd == len(server.requests) == 3
+    assert client.journal.total.cost_usd == len(server.requests)
+    assert [request.cap for request in server.requests] == [4096, 16384, 16384, 16384]
 
 
 def test_a_prompt_that_leaves_no_room_for_the_reply_is_too_long(connect, server, caplog):
@@ -222,8 +210,9 @@ def test_a_prompt_that_leaves_no_room_for_the_reply_is_too_long(connect, server,
 def test_a_filtered_prompt_fails_alone(connect, server):
     server.before = lambda request: error(400, "flagged", code="content_filter")
     client = connect()
-    with pytest.raises(BadReply):
+    with pytest.raises(Unanswerable, match="flagged"):
         ask(client)
+    assert len(server.requests) == 1
     server.before = lambda request: None
     assert ask(client, step=1) == "yes"
 
@@ -236,12 +225,11 @@ def test_a_call_is_paid_for_once_and_samples_stay_apart(connect, server):
     assert len(connect().journal.all(Call, "s")) == len(server.requests) == 4
 
 
-def test_calls_in_flight_back_off_under_429s_and_recover(connect, server, monkeypatch):
-    monkeypatch.setattr("adas.models.retry.LONGEST_WAIT", 0.02)
+def test_calls_in_flight_back_off_under_429s_and_recover(connect, server):
     client, limits = connect(max_workers=16), []
 
     def crowded(request):
-        limits.append(client.gate.limit)
+        limits.append(gate_of(client).limit)
         return error(429, "slow down") if server.in_flight > 3 else None
 
     server.latency, server.before = 0.02, crowded
@@ -250,7 +238,7 @@ def test_calls_in_flight_back_off_under_429s_and_recover(connect, server, monkey
         assert min(limits) <= 4
         server.before = lambda request: None
         list(pool.map(lambda step: ask(client, step), range(60, 160)))
-    assert client.gate.limit == 16
+    assert gate_of(client).limit == 16
     assert server.most_in_flight <= 16
 
 
@@ -295,8 +283,34 @@ def test_calls_made_before_a_price_was_given_count_against_a_cap(connect, server
         ask(connect(prices={"prod-1": (0, 5)}, budget_usd=5), step=1)
 
 
-def test_prices_go_by_address(server):
-    assert price_of("gpt-4o", Settings()).of(2_000_000, 1_000_000, 1_000_000) == 2.5 + 1.25 + 10
-    assert price_of(DEFAULT_MODEL, Settings()).output > 0
-    assert price_of("gpt-4o", Settings(base_url=server.url)) is None
-    assert price_of("gpt-4o", Settings(prices={"gpt-4o": (1, 2)})).output == 2
+def test_prices_go_by_address(connect):
+    assert list_price("gpt-4o", OPENAI_URL).of(2_000_000, 1_000_000, 1_000_000) == 2.5 + 1.25 + 10
+    assert list_price(DEFAULT_MODEL, OPENAI_URL).output > 0
+    assert list_price("gpt-4o", "https://eu.api.openai.com/v1") == list_price("gpt-4o", OPENAI_URL)
+    assert list_price("gpt-4o", "https://models.example/v1") is None
+    assert connect(model="gpt-4o").model("meta").price is None
+    assert connect(model="gpt-4o", prices={"gpt-4o": (1, 2)}).model("meta").price.output == 2
+
+
+def test_no_call_starts_once_a_reply_could_not_be_kept(connect, server):
+    client = connect()
+    client.journal.path.mkdir()  # so that every write fails
+    for step in range(3):
+        with pytest.raises(AdasError, match="write"):
+            ask(client, step)
+    assert len(server.requests) == 1
+
+
+def test_any_function_can_be_a_model(tmp_path):
+    replies = [TransientError("not yet"), completion(GOOD, usage=(0, 1000)).body]
+
+    def post(body, timeout):
+        if isinstance(reply := replies.pop(0), Exception):
+            raise reply
+        return reply
+
+    models = {"agent": [Model("mine", post, Price(0, 1000, 0), max_tokens=1000)]}
+    client = Client(Journal(tmp_path / "j.jsonl"), models, budget_usd=1.5)
+    assert [ask(client), ask(client), client.budget.spent] == ["yes", "yes", 1]
+    with pytest.raises(BudgetReached):
+        ask(client, step=1)
