@@ -16,6 +16,7 @@ from adas.evaluation.trials import SINGLE_TASK, seed_for
 from adas.projects import read_project
 from adas.records.outcomes import Outcome, ToolCall
 from adas.records.tasks import Task
+from adas.sandbox.packages import missing_package_advice
 from adas.sandbox.pool import Sandbox
 from adas.sandbox.workspaces.delivery import some
 from adas.sandbox.workspaces.git import place_in_checkout
@@ -26,6 +27,7 @@ from adas.sandbox.workspaces.trial import FIRST, Workspaces
 from adas.sandbox.workspaces.workspace import MAX_COMMAND_SECONDS
 from adas.store.journal import Journal
 from adas.templates import render
+from adas.tools.person import Person
 
 log = logging.getLogger("adas")
 
@@ -39,6 +41,7 @@ class Output:
     why_no_files: str = ""
     patch: str = ""
     tests: dict[str, Any] | None = None  # {ok, stdout, stderr, command, changed_since}
+    advice: str = ""  # which --with would supply a module that was missing
 
 
 def run_design(
@@ -74,9 +77,9 @@ def run_design(
     with resumable(chosen, ["agent"], None, *work) as evaluator:
         harness, trials = evaluator.harness, evaluator.trials
         if ask_user:
-            harness.tools["ask_user"] = _as_tool(ask_user)
+            harness.add_tool(Person(ask_user).ask_user)
         log.info("Running %s on %s.", title(found), chosen.agent_model)
-        scope, seed = f"{found.scope}/{trials.key(job, 0)}", seed_for(chosen, job.id, 0)
+        scope, seed = f"{found.scope}/{job.id}", seed_for(chosen.shuffle_seed, job.id, 0)
         with Workspaces(lambda: start, harness.sandbox.shell) as workspaces:
             try:
                 outcome, _ = trials.runner.run(found.code, job, scope, seed, workspaces)
@@ -86,7 +89,8 @@ def run_design(
                 raise
             output, project = _collect(outcome, workspaces, trials.journal, scope, job)
         if test_command and not outcome.fault:
-            output = replace(output, tests=_test(project, test_command, harness.sandbox))
+            tests = _test(project, test_command, harness.sandbox)
+            output = replace(output, tests=tests, advice=_advice(tests, [], project))
 
     try:
         if outcome.fault:
@@ -125,6 +129,7 @@ def _collect(
 
     texts = {path: file.text for path, file in project.changed.items() if file}
     prefix = place_in_checkout(Path(job.repo)) if job.repo else ""
+    tests = last_test_run(calls, handed_in)
     output = Output(
         answer=answer,
         files=files | {path: text for path, text in texts.items() if text is not None},
@@ -132,7 +137,8 @@ def _collect(
         cost_usd=journal.total.cost_usd,
         why_no_files=why_no_files,
         patch=patch(project.start, project.all_changes(), prefix),
-        tests=last_test_run(calls, handed_in),
+        tests=tests,
+        advice=_advice(tests, calls, project),
     )
     return output, project
 
@@ -146,9 +152,10 @@ def _test(project: Tree, command: str, sandbox: Sandbox) -> dict[str, Any]:
     return {**ran, "command": command, "changed_since": False}
 
 
-def _as_tool(ask: Callable[[str], str]) -> Callable[[str], str]:
-    def ask_user(question: str) -> str:
-        """Put a question to the person who started this run, and get their reply."""
-        return ask(str(question))
-
-    return ask_user
+def _advice(tests: dict[str, Any] | None, calls: list[ToolCall], project: Tree) -> str:
+    if tests and tests["ok"]:
+        return ""
+    results = [tests, *(call.result for call in calls)]
+    ran = [each for each in results if isinstance(each, dict) and "stderr" in each]
+    printed = "\n".join(f"{each.get('stdout')}\n{each['stderr']}" for each in ran)
+    return missing_package_advice(printed, project.paths())

@@ -57,6 +57,8 @@ def run(task: str, interactive: bool, as_json: bool, **options: Any) -> int:
     sys.stdout.flush()
     if output.tests or (output.patch and not failure):
         log.info("%s", _test_summary(output.tests))
+    if output.advice:
+        log.warning("%s", output.advice)
     if failure:
         raise failure
     return int(bool(options["test_command"] and output.tests and not output.tests["ok"]))
@@ -92,11 +94,11 @@ def _as_text(value: Any) -> str:
 
 
 def _test_summary(tests: dict[str, Any] | None) -> str:
-    from adas.sandbox.packages import missing_package_advice
-
     if tests is None:
         return "No test was run on this. --test_command runs yours."
     printed = f"{tests['stdout']}\n{tests['stderr']}"
+    # With that heading, the project's error would look like a crash of ours.
+    printed = printed.replace("Traceback (most recent call last):", "")
     lines = [line[:300] for line in printed.splitlines() if line.strip()]
     command = " ".join(tests["command"].split())[-100:]
     later = " Files were edited after that run." if tests["changed_since"] else ""
@@ -107,8 +109,7 @@ def _test_summary(tests: dict[str, Any] | None) -> str:
     causes = list(dict.fromkeys(line for line in lines if line.startswith("E  ")))
     shown = causes[: MAX_CAUSE_LINES // 2]
     shown += [line for line in lines[len(shown) - MAX_CAUSE_LINES :] if line not in shown]
-    parts = [f"Tests failed ({command}).{later}", *(f"  {line}" for line in shown)]
-    return "\n".join(filter(None, [*parts, missing_package_advice(printed)]))
+    return "\n".join([f"Tests failed ({command}).{later}", *(f"  {line}" for line in shown)])
 
 
 def _ask(question: str) -> str:

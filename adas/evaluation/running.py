@@ -107,7 +107,9 @@ class _Journalled:
         self.journal.require_writable()
         started = time.time()
         result, changes = self.toolbox.use(**use.arguments)
-        log.debug("%s(%.60s): %.100r", use.tool, [*use.args, *use.keywords.values()], result)
+        ran = isinstance(result, dict) and "ok" in result
+        gist = ("ok" if result["ok"] else "failed") if ran else repr(result)
+        log.debug("%s(%.60s): %.100s", use.tool, [*use.args, *use.keywords.values()], gist)
         return ToolCall(
             scope=self.scope,
             key=key,

@@ -43,7 +43,7 @@ def test_run_writes_nothing_outside_and_still_shows_the_answer(adas, server):
 def test_a_stopped_run_resumes_and_a_finished_one_runs_anew(adas, server):
     server.agent = lambda request: error(401, "no") if "Apply" in request.last else None
     adas("run", "step_back", "--task", "x", status=1)
-    server.agent = lambda request: None
+    server.agent = lambda request: {"answer": PROJECT}  # one without files is asked for again
     for sent in (3, 5):
         adas("run", "step_back", "--task", "x")
         assert len(server.requests) == sent

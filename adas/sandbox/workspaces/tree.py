@@ -56,10 +56,9 @@ class Tree:
     def writing(self, files: Mapping[str, str]) -> Changes:
         """The changes that put these texts in place. A script stays executable."""
         folders = {parent for path in files for parent in parents(path)}
+        under = tuple(f"{path}/" for path in files)
         changes: Changes = {
-            path: None
-            for path in self.paths()
-            if path in folders or any(parent in files for parent in parents(path))
+            path: None for path in self.paths() if path in folders or path.startswith(under)
         }
         for path, text in files.items():
             old = self.get(path)
