@@ -22,6 +22,7 @@ from adas.search.generation import Parts
 from adas.search.in_flight import InFlight
 from adas.search.log import write_log
 from adas.search.loop import Search
+from adas.search.offers import blueprint_tools, share_answered_by_examples
 from adas.search.proposal import Proposal
 from adas.search.recorder import Recorder
 from adas.search.starting import Start, ToScore, to_score
@@ -39,7 +40,6 @@ CHANGES = ["repair", "rewrite", "prune", "rewire", "simplify", "cross", "combine
 LISTENERS: list[Listener] = [write_log]
 DESCRIPTION_CHARS = 6000
 SMALL_ROOM = 0.15  # a model on a laptop reads about a hundred tokens a second
-NOT_FOR_BLUEPRINTS = ("similar_examples", "read_files", "run_project", "run_tests")
 
 
 def build_search(
@@ -113,7 +113,9 @@ def build_structure(harness: Harness) -> Structure:
 
 def _meta_agent(evaluator: Evaluator, tasks: Tasks) -> MetaAgent:
     settings, client, harness = evaluator.settings, evaluator.client, evaluator.harness
+    examples = harness.domain.examples(tasks.train)
     told = {
+        "answered_by_examples": share_answered_by_examples(examples),
         "description": (settings.description or harness.domain.description)[:DESCRIPTION_CHARS],
         "language": settings.language,
         "only_prompts": bool(settings.only),
@@ -125,13 +127,11 @@ def _meta_agent(evaluator: Evaluator, tasks: Tasks) -> MetaAgent:
         judged, trains = harness.domain.builds_projects, bool(tasks.train)
         system = render("meta/system", api=api, judged=judged, has_training=trains, **told)
         return replace(agent, system=system)
-    has_examples = "similar_examples" in harness.tools
-    tools = [name for name in harness.tools if name not in NOT_FOR_BLUEPRINTS]
-    counts = EXAMPLE_COUNTS * has_examples
+    tools, counts = blueprint_tools(harness.tools, tasks.valid), EXAMPLE_COUNTS * bool(examples)
     return replace(
         agent,
         system=render("meta/blueprint_system", example_counts=counts, tools=tools, **told),
-        form=Rewording if settings.only else blueprint_form(has_examples, tools),
+        form=Rewording if settings.only else blueprint_form(bool(examples), tools, is_small),
         reads_code=not is_small,
         reflects=not is_small,
     )

@@ -1,6 +1,7 @@
 """Designs as forms to fill in, for models too small to write `forward`."""
 
 import ast
+import re
 from collections.abc import Sequence
 from typing import Any, Literal
 
@@ -11,6 +12,7 @@ from adas.search.syntax import strings
 from adas.templates import render
 
 EXAMPLE_COUNTS = (0, 2, 4, 8)
+NO_TOOL = "none"
 
 
 class Step(BaseModel):
@@ -26,31 +28,55 @@ class ShortForm(Form):
 
 
 class Blueprint(ShortForm):
-    steps: list[Step] = Field(min_length=1, max_length=4)
-
     def as_code(self, parent: str, latest: str) -> str:
         """The model's words go in only as string literals."""
-        choices = {"solved_examples": 0, "tool": "none"} | dict(self)
+        choices = {"solved_examples": 0, "tool": NO_TOOL} | dict(self)
         return render("meta/blueprint_code", **choices) + "\n"
 
 
-def blueprint_form(has_examples: bool, tools: Sequence[str]) -> type[Form]:
-    """A blueprint that offers solved examples and tools, where the run has them."""
-    offers = {"solved_examples": EXAMPLE_COUNTS * has_examples, "tool": tools and ("none", *tools)}
-    fields: dict[str, Any] = {name: Literal[tuple(each)] for name, each in offers.items() if each}
+def blueprint_form(has_examples: bool, tools: Sequence[str], must_choose: bool) -> type[Form]:
+    """A blueprint that offers solved examples and tools, where the run has them.
+
+    A small model skips any field that it may, so it `must_choose`.
+    """
+    offers: dict[str, Any] = {
+        "solved_examples": EXAMPLE_COUNTS * has_examples,
+        "tool": tools and (NO_TOOL, *tools),
+    }
+    fields: dict[str, Any] = {
+        name: (Literal[options], ... if must_choose else options[0])
+        for name, options in offers.items()
+        if options
+    }
+    fields["steps"] = list[Step], Field(min_length=1, max_length=4)
     return create_model("Blueprint", __base__=Blueprint, **fields)
+
+
+def outline(code: str) -> str:
+    """A design in the form's own terms, for a meta agent that is shown no code."""
+    examples = re.search(r"similar_examples\(.*\bk=(\d+)", code)
+    tool = re.search(r"tools=\[self\.(\w+)", code)
+    parts = [
+        f"solved_examples: {examples[1] if examples else 0}",
+        f"tool: {tool[1]}" if tool else "",
+        f"steps: {code.count('LLMAgentBase(')}",
+    ]
+    return ", ".join(filter(None, parts))
+
+
+def main_prompt(code: str) -> str:
+    return max((str(text.value) for text in strings(code)), key=len, default="")
 
 
 class Rewording(ShortForm):
     prompt: str = Field(min_length=1, json_schema_extra={"maxLength": 600})
 
     def as_code(self, parent: str, latest: str) -> str:
-        """The parent, with this in place of its longest string."""
-        if not (texts := strings(parent)):
+        """The parent, with this in place of its main prompt."""
+        if not (old := main_prompt(parent)):
             raise ValueError("The parent has no prompt.")
-        longest = max((str(text.value) for text in texts), key=len)
         tree = ast.parse(parent)
         for node in ast.walk(tree):
-            if isinstance(node, ast.Constant) and node.value == longest:
+            if isinstance(node, ast.Constant) and node.value == old:
                 node.value = self.prompt
         return ast.unparse(tree) + "\n"

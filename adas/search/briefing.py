@@ -6,9 +6,9 @@ from typing import Any
 
 from adas.evaluation import phrases
 from adas.records.designs import Attempt, Design
+from adas.search.blueprint import main_prompt, outline
 from adas.search.change import Plan
 from adas.search.history import is_validated
-from adas.search.syntax import strings
 from adas.search.traces import Traces
 from adas.store.ranking import ranked
 from adas.templates import render
@@ -89,7 +89,6 @@ def _entry(design: Design) -> dict[str, Any]:
         "outcome": outcome,
         "thought": design.thought,
         "code": design.code,
-        "prompt": lambda: max(
-            (str(text.value) for text in strings(design.code)), key=len, default=""
-        ),
+        "outline": lambda: outline(design.code),
+        "prompt": lambda: main_prompt(design.code),
     }

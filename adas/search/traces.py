@@ -68,7 +68,7 @@ class Traces:
 
     def _accepted_calls(self, trial: Trial) -> list[Call]:
         """Without replies that were asked for again, which depend on the service's moods."""
-        loops = {step.id for step in trial.steps if getattr(step, "tools", ())}
+        loops = {step.id for step in trial.steps if step.tools}
         calls = self.journal.all(Call, trial.call_scope)
         latest = {(c.step, c.step in loops and _turn(c)): c for c in calls}
         return [latest[key] for key in sorted(latest)]
