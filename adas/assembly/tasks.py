@@ -19,13 +19,10 @@ SET_NAMES = {"training": "train", "dev": "valid", "val": "valid", "validation": 
 def load_tasks(
     domain: Domain,
     given: Sequence[TaskLike] | None,
-    valid_size: int | None = None,
     recorded: Tasks | None = None,
 ) -> Tasks:
     """`given` may also be a DataFrame. `recorded` holds the tasks of the run that is resumed."""
     settings = domain.settings
-    if valid_size:
-        recorded = Tasks(valid=[Task(inputs="?")] * valid_size, test=[])
     files = {"train": settings.train_file, "valid": settings.valid_file, "test": settings.test_file}
     own = {name: _load(_reading(domain, file)) for name, file in files.items() if file}
     has_pool = given is not None or settings.data_filename or not own

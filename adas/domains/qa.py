@@ -70,7 +70,7 @@ class Qa(ShortAnswers):
     def scoring_rules(self) -> object:
         settings = self.settings
         judge = [settings.rubric, settings.judge_model] if settings.metric == "judge" else []
-        return [settings.metric, *judge]
+        return [super().scoring_rules(), settings.metric, *judge]
 
 
 def _quote(value: Any) -> str:

@@ -53,6 +53,9 @@ class ShortAnswers(Domain):
     def score(self, task: Task, answer: Any) -> Score:
         return self.metric.score(answer, accepted(task.targets))
 
+    def scoring_rules(self) -> object:
+        return [super().scoring_rules(), *self.metric.rules()]
+
     def unreadable(self, answer: Any) -> str:
         return self.metric.unreadable(answer)
 

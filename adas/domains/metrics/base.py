@@ -34,6 +34,10 @@ class Metric:
     def score(self, answer: Any, targets: Sequence[Any]) -> Score:
         raise NotImplementedError
 
+    def rules(self) -> list[Any]:
+        """What scores depend on, besides the answer and the targets."""
+        return []
+
     def unreadable(self, answer: Any) -> str:
         return ""
 

@@ -1,6 +1,7 @@
-"""Compares mathematical expressions with math-verify, which is an extra.
+"""Compares mathematical expressions: as they are written, and then by value with math-verify.
 
-It runs in the sandbox: SymPy evaluates what it parses, and no thread can be stopped in time.
+That library is an extra. It runs in the sandbox, because SymPy evaluates what it parses, and a
+thread can't be stopped in time.
 """
 
 import json
@@ -14,7 +15,7 @@ from adas.domains.metrics.text import spell, unwrap
 from adas.errors import AdasError
 from adas.sandbox.program import Program, Runner
 
-NEEDS_EXTRA = "Scoring one needs the math extra: pip install 'adas-search[math]'."
+INSTALL = "pip install 'adas-search[math]'"
 MAX_CHARS = 1000
 SECONDS = 20
 # LaTeX; a pair, a list or an interval; a ratio; one letter; or algebra in single letters.
@@ -22,6 +23,12 @@ EXPRESSION = re.compile(
     r"""(?x) .*[\\^√π].* | [(\[].*,.*[)\]] | -?\d+(?:,[ ]-?\d+|,-\d+)+ | \d+:\d+ | -?[A-Za-z]
     | (?!.*[A-Za-z]{4}) (?=.*[a-z]) (?:.*[-+=<>*].* | -?\d+[a-jln-z]{1,2})"""
 )
+LAYOUT = [
+    (r"\\(?:text|mbox|mathrm) ?\{([^{}]*)\}", r"\1"),
+    (r"\\left|\\right|\\[,;!]|\s|\^\{?\\circ\}?|\.\Z", ""),
+    (r"\\[dt]frac", r"\\frac"),
+    (r"\{(\w)\}", r"\1"),  # \sqrt{2} is \sqrt2
+]
 # Its own time limits go by the clock, so a busy machine would change scores. The sandbox's don't.
 COMPARE = """\
 import json, sys
@@ -46,18 +53,18 @@ class Comparer:
         self._verified = lru_cache(4096)(self._verify)
 
     def equal(self, answer: Any, target: str) -> bool:
-        if not is_installed():
-            raise AdasError(f"A target is the expression {target[:60]!r}. {NEEDS_EXTRA}")
         given, target = _bare(spell(unwrap(answer))), _bare(target)
         if not given or len(given) > MAX_CHARS:
             return False
-        return _as_typed(given) == _as_typed(target) or self._verified(target, given)
+        if _as_typed(given) == _as_typed(target):
+            return True
+        return is_installed() and self._verified(target, given)
 
     def _verify(self, target: str, given: str) -> bool:
         files, command = {"compare.py": COMPARE}, ["python", "compare.py"]
         result = self._run(Program(files, command, json.dumps([target, given]), SECONDS))
         if "ModuleNotFoundError" in result.stderr:
-            raise AdasError(f"The sandbox's Python can't compare expressions. {NEEDS_EXTRA}")
+            raise AdasError(f"The sandbox's Python can't import math-verify. Run {INSTALL} there.")
         return result.stdout.strip() == "True"
 
 
@@ -69,6 +76,7 @@ def _bare(text: str) -> str:
 
 
 def _as_typed(text: str) -> str:
-    """Enough to match most right answers without starting SymPy."""
-    text = re.sub(r"\\text\{([^{}]*)\}", r"\1", text).replace(r"\dfrac", r"\frac")
-    return re.sub(r"\\left|\\right|\\[,!]|\s", "", text).rstrip(".")
+    """Without the differences of layout, which match most right answers without starting SymPy."""
+    for pattern, replacement in LAYOUT:
+        text = re.sub(pattern, replacement, text)
+    return text

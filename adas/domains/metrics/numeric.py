@@ -1,5 +1,6 @@
 """Scores a number, or an expression that is equal to the target."""
 
+import logging
 import re
 from collections.abc import Sequence
 from fractions import Fraction
@@ -13,6 +14,7 @@ from adas.domains.task_files import Row
 from adas.records.tasks import Score
 from adas.sandbox.program import Runner
 
+log = logging.getLogger("adas")
 TOLERANCE = Fraction(1, 10**6)
 STORED_NUMBER = re.compile(r"-?\d+(?:/\d+|(?:\.\d+)?(?:e[-+]?\d{1,3})?)")
 ONLY_DIGITS = {"type": "string", "pattern": r"^-?[0-9]{1,12}(\.[0-9]{1,6})?$"}
@@ -21,7 +23,7 @@ NOT_ONE_NUMBER = "The answer must give exactly one number."
 
 
 class Numeric(Metric):
-    """A plain number as a target never needs math-verify, so installing that changes no score."""
+    """A target that is a plain number is scored without math-verify, alike on every install."""
 
     def __init__(self, run: Runner):
         super().__init__()
@@ -32,6 +34,12 @@ class Numeric(Metric):
 
     def infer_schema(self, targets: Sequence[Any]) -> Schema:
         has_expressions = any(_number(target) is None for target in targets)
+        if has_expressions and not expressions.is_installed():
+            log.warning(
+                "Some targets are expressions, and only an answer that is written the same way "
+                "will match. To compare them by value, run %s.",
+                expressions.INSTALL,
+            )
         return {"format": "latex"} if has_expressions else {}
 
     def answer_form(self, small_agents: bool) -> Schema:
@@ -50,6 +58,9 @@ class Numeric(Metric):
             return Score(value=0, feedback=NOT_ONE_NUMBER, kind="unreadable")
         feedback = f"The answer was read as {digits(number)[:60]}: wrong."
         return Score(value=0, feedback=feedback, kind="wrong")
+
+    def rules(self) -> list[Any]:
+        return [expressions.is_installed()]
 
     def unreadable(self, answer: Any) -> str:
         return NOT_ONE_NUMBER if not self.schema and read_number(answer) is None else ""
@@ -82,6 +93,4 @@ def _checked(row: Row, target: Any) -> str:
         return digits(number)
     if not expressions.is_expression(text):
         raise row.error(f"the answer {text[:60]!r} is not a number. Write it like 1200 or -3.5.")
-    if not expressions.is_installed():
-        raise row.error(f"the answer {text[:60]!r} is an expression. {expressions.NEEDS_EXTRA}")
     return text

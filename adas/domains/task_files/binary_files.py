@@ -82,7 +82,8 @@ def _require_small(path: Path, size: int) -> None:
 def _require_small_sheets(path: Path) -> None:
     """The library allocates a sheet's whole grid, which one stray cell can make enormous."""
     if not zipfile.is_zipfile(path):
-        return _require_small(path, path.stat().st_size)
+        _require_small(path, path.stat().st_size)
+        return
     with zipfile.ZipFile(path) as archive:
         _require_small(path, sum(member.file_size for member in archive.infolist()))
         for name in filter(SHEET_FILE.search, archive.namelist()):
