@@ -95,3 +95,62 @@ def test_no_name_leaves_the_folder(name):
         with suppress(ValueError):
             paths = [PurePosixPath(path) for path in read_project(answer)]
         assert not any(path.is_absolute() or ".." in path.parts for path in paths)
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        markdown("### {path}\n\nThis one is loaded by other.py.\n\n```python\n{text}```", FILES),
+        markdown("**{path}**\nIt is imported by `main.py`:\n```python\n{text}```", FILES),
+        markdown("## 1. The store ({path})\nSee main.py.\n```python\n{text}```", FILES),
+        markdown("1. `{path}`\n\n   ```python\n   {text}   ```", FILES),
+        markdown("### {path}\n#### Code\n```python\n{text}```", FILES),
+        markdown("```python\n## {path}\n{text}```", FILES),
+        "```\n" + markdown("## {path}\n{text}", FILES) + "```",
+        "````markdown\n" + markdown(MARKDOWN[1], FILES) + "\n````",
+        "```\napp/\n  store.py\nmain.py\n```\n" + markdown(MARKDOWN[1], FILES),
+        markdown(MARKDOWN[1], FILES) + "\n### Running main.py\n```\npython main.py 3\n```",
+        markdown(MARKDOWN[1], FILES) + "\n### Running main.py\n```sh\n./main.py\n```",
+        markdown(MARKDOWN[1], FILES) + "\n### Example output of main.py\n```\n1\n```",
+        markdown(MARKDOWN[1], FILES) + "\n### Using app/store.py\n```python\nimport app\n```",
+        markdown(MARKDOWN[1], FILES) + "\n### How to start main.py\n```\n./main.py --help\n```",
+        {path: {"content": text} for path, text in FILES.items()},
+        {path: {"language": "python", "code": text} for path, text in FILES.items()},
+        [{"name": path, "content": text} for path, text in FILES.items()],
+        {"result": {"files": [{"filename": path, "code": text} for path, text in FILES.items()]}},
+    ],
+)
+def test_names_come_from_the_answers_structure(answer):
+    assert read_project(answer) == FILES
+
+
+@pytest.mark.parametrize(
+    ("path", "language", "text"),
+    [
+        ("README.md", "markdown", "# App\n\n```bash\npython main.py\n```\n\nThat is all.\n"),
+        ("README.md", "", "# App\n\nRun:\n```\npython main.py\n```\n"),
+        ("notes.py", "python", 'FENCE = "```"\nprint(FENCE)\n'),
+        ("notes.py", "python", 'TEXT = """\n```\ncode\n```\n"""\n'),
+        (
+            "notes.py",
+            "python",
+            "def f():\n    '''Use:\n\n    ```python\n    f()\n    ```\n    '''\n",
+        ),
+    ],
+)
+def test_fences_inside_a_file_leave_it_whole(path, language, text):
+    answer = f"### {path}\n```{language}\n{text}```\n\n{markdown(MARKDOWN[1], FILES)}"
+    assert read_project(answer) == {path: text} | FILES
+
+
+def test_a_json_file_may_have_a_key_called_content():
+    assert json.loads(read_project({"a.json": {"content": "Hi"}})["a.json"]) == {"content": "Hi"}
+
+
+PIECES = ["```", "~~~", "\n", "### ", "main.py", "python", '"""', "{", '"', ":", " ", "> ", "a/"]
+
+
+@given(st.lists(st.sampled_from(PIECES), max_size=40).map("".join))
+def test_any_markdown_gives_files_or_a_reason(text):
+    with suppress(ValueError):
+        assert all(path and isinstance(code, str) for path, code in read_project(text).items())

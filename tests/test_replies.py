@@ -60,3 +60,35 @@ def test_what_is_not_a_reply_is_refused(text):
 
 def test_half_a_surrogate_pair_is_made_storable():
     assert read_object('{"answer": "a\\ud800"}', ["answer"]) == {"answer": "a?"}
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        r"\(30 + 1\)",
+        r"30 + 1 \to \boxed{31}",
+        r"\frac{1}{5} \times 2 \neq \beta",
+        r"36 \text{ m}^2",
+        r"\left( \sqrt{2} \right) \cdot \underline{3}",
+        r"C:\Users\Ann",
+        r"\d+\.\w",
+    ],
+)
+def test_backslashes_left_unescaped_are_read_as_written(written):
+    assert read_object('{"answer": "%s"}' % written, ["answer"]) == {"answer": written}
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["if x:\n\treturn y\n\ttimes = 2", "a\ne = 2\nu = 3", "\\boxed{1}\n", "x = 1\nnotin = 2"],
+)
+def test_real_escapes_keep_their_meaning(text):
+    assert read_object(json.dumps({"answer": text}), ["answer"]) == {"answer": text}
+
+
+@pytest.mark.parametrize(
+    "wrapping", ['{"result": %s}', '{"a": {"b": [%s]}}', "[%s]", '{"status": "ok", "data": %s}']
+)
+def test_fields_inside_a_wrapper_are_read(wrapping):
+    fields = {"thinking": "Hm.", "answer": 1}
+    assert read_object(wrapping % json.dumps(fields), list(fields)) == fields

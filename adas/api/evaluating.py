@@ -1,14 +1,13 @@
 """Scoring designs outside a search."""
 
 import logging
-import sys
 from collections.abc import Sequence
 from typing import Any
 
 from adas.api.archives import ArchiveLike, DesignLike, find_designs
 from adas.api.resuming import TASK_FILES, asks_for_other_tasks
 from adas.api.using import choices, names_other_files, resumable, settings_for
-from adas.assembly.tasks import TaskLike, load_tasks
+from adas.assembly.tasks import TaskLike, load_for_scoring, load_tasks
 from adas.domains import Domain
 from adas.domains.from_python import Scorer
 from adas.errors import InputError, ServiceError
@@ -81,11 +80,9 @@ def _new_tasks(
     domain: Domain, given: Sequence[TaskLike] | None, recorded: Tasks | None, everything: bool
 ) -> Tasks:
     """A run's design keeps the labels and examples that it was scored with."""
-    if everything:
-        domain.test_size = sys.maxsize  # not just as many as a search takes by default
     if recorded:
         domain.prepare(recorded)
-    sets = load_tasks(domain, given)
+    sets = (load_for_scoring if everything else load_tasks)(domain, given)
     if sets.train or not recorded:
         return sets
     asked = {task.inputs for task in sets.valid + sets.test}

@@ -1,5 +1,6 @@
 """Gathers a run's tasks from the domain, the user's files or Python, and splits them."""
 
+import sys
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -13,7 +14,14 @@ from adas.records.tasks import Task, Tasks
 from adas.store.files import explain
 
 TaskLike = Task | Mapping[str, Any]
-SET_NAMES = {"training": "train", "dev": "valid", "val": "valid", "validation": "valid"}
+SPLIT_SETTINGS = {"split_column", *(f"{name}_{what}" for name in SETS for what in ("file", "size"))}
+SET_NAMES = {
+    "training": "train",
+    "testing": "test",
+    "dev": "valid",
+    "val": "valid",
+    "validation": "valid",
+}
 
 
 def load_tasks(
@@ -33,8 +41,22 @@ def load_tasks(
         if own:
             raise InputError("Give --split_column or a file for each set, not both.")
         own, pool = _by_column(pool, settings.split_column), []
-    # As the journal will give them back.
-    tasks = Tasks.model_validate_json(split(domain, pool, own, recorded).model_dump_json())
+    return _prepared(domain, split(domain, pool, own, recorded))
+
+
+def load_for_scoring(domain: Domain, given: Sequence[TaskLike] | None) -> Tasks:
+    """Every task, repeats included, unless the user asks for sizes or gives a split."""
+    settings = domain.settings
+    chosen = settings.model_dump(include=SPLIT_SETTINGS).values()
+    if any(value not in (None, "") for value in chosen):
+        domain.test_size, domain.train_size = sys.maxsize, 0
+        return load_tasks(domain, given)
+    pool = with_ids(_load(domain, given))
+    return _prepared(domain, Tasks(valid=pool, test=[], answer_schema=domain.answer_schema(pool)))
+
+
+def _prepared(domain: Domain, tasks: Tasks) -> Tasks:
+    tasks = Tasks.model_validate_json(tasks.model_dump_json())  # as the journal will give them back
     domain.prepare(tasks)
     return tasks
 

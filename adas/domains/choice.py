@@ -91,7 +91,7 @@ class Mmlu(MultipleChoice):
 
     def _lettered(self, row: Row) -> Task:
         listed = parsed(row.get("choices", "options"))  # as on Hugging Face
-        options = _columns(row) if listed is None else listed
+        options = _columns(row) if listed is None else _unlettered(listed)
         if not isinstance(options, list) or not 2 <= len(options) <= len(LETTERS):
             raise row.error(f"`choices` must be a list of 2 to {len(LETTERS)} options.")
         letters = LETTERS[: len(options)]
@@ -113,6 +113,18 @@ def _columns(row: Row) -> list[str]:
         row.need(LETTERS[len(letters)])
     values = map(row.get, letters)
     return ["" if value is None else as_text(value) for value in values]
+
+
+def _unlettered(options: Any) -> Any:
+    """Options that come with their letters, as {"A": "x", ...} or ["A) x", ...], without them."""
+    if isinstance(options, dict) and "".join(sorted(options)).upper() == LETTERS[: len(options)]:
+        return [options[letter] for letter in sorted(options)]
+    if isinstance(options, list):
+        pairs = zip(LETTERS, map(as_text, options), strict=False)
+        found = [re.fullmatch(rf"(?s)\(?{letter}\) ?(.*)", text) for letter, text in pairs]
+        if len(texts := [match[1] for match in found if match]) == len(options):
+            return texts
+    return options
 
 
 def _options(task: Task) -> dict[str, str]:

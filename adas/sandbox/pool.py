@@ -51,7 +51,10 @@ class Sandbox:
             return self._kind
 
     def run(self, program: Program) -> Result:
-        environment = self.software.environment(program.packages, self._cells.root)
+        if program.lent:
+            environment = self.software.lending(program.lent, self._cells.root)
+        else:
+            environment = self.software.environment(program.packages, self._cells.root)
         job = partial(run_program, program=program)
         return self._cells.use(Purpose("command", environment), job)
 

@@ -27,6 +27,7 @@ class Program:
     packages: Sequence[str] = ()
     start: Path | None = None
     changes: Mapping[str, Any] = field(default_factory=dict)
+    lent: tuple[str, ...] = ()  # for our own helpers: only these modules, from our installation
 
 
 @dataclass(frozen=True)

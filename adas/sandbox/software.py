@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from packaging.requirements import Requirement
@@ -36,6 +37,15 @@ class Software:
                 prefix = root / f"python-{digest(wanted)}"
                 self._built[wanted] = for_commands(prefix, self._interpreter, self._folder(wanted))
             return self._built[wanted]
+
+    def lending(self, modules: tuple[str, ...], root: Path) -> Environment:
+        """Our own Python with these of our modules, whatever the run's Python and packages."""
+        key = ("", *modules)  # unlike any list of requirements
+        with self._lock(key), machine.shortages_stop_the_run():
+            if key not in self._built:
+                python = replace(Interpreter.ours(), lent=modules)
+                self._built[key] = for_commands(root / f"python-{digest(key)}", python, None)
+            return self._built[key]
 
     def pinned(self, packages: Sequence[str]) -> tuple[str, ...]:
         """Requirements that give the very same versions on another machine."""

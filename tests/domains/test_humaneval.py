@@ -25,6 +25,10 @@ def grade(sandbox):
         f"from __future__ import annotations\n{WHOLE}\nif __name__ == '__main__':\n    input()",
         f"Here:\n```python\n{WHOLE}```\nUse it:\n```python\ntruncate_number(1.5)\n```",
         {"solution.py": WHOLE},
+        f"```python\n{WHOLE}```\nA test:\n```python\ndef test():\n    assert 0\ntest()\n```",
+        "```python\ndef rest(x):\n    return x % 1\n```\nThen:\n"
+        "```python\ndef truncate_number(number):\n    return rest(number)\n```",
+        f"```python\ndef truncate_number(n):\n    return 0\n```\nBetter:\n```python\n{WHOLE}```",
     ],
 )
 def test_a_right_answer_passes_in_any_form(grade, answer):

@@ -1,3 +1,5 @@
+import json
+import re
 from fractions import Fraction
 
 import pytest
@@ -5,9 +7,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from adas.domains.metrics.base import Exact
+from adas.domains.metrics.choices import read_choice
 from adas.domains.metrics.f1 import F1, DropF1
 from adas.domains.metrics.numbers import read_number
 from adas.domains.metrics.numeric import Numeric
+from adas.domains.metrics.objects import Objects
 from adas.domains.metrics.text import accepted
 
 
@@ -25,6 +29,7 @@ JSON = st.recursive(
     lambda inner: st.lists(inner) | st.dictionaries(st.text(), inner),
     max_leaves=5,
 )
+CONCLUSIONS = ["Answer: {}", "So the answer is {}.", "$\\boxed{{{}}}$", "**Final answer:** {}"]
 FRAMES = ["{}", "${}", "The answer is {}.", "**{}** eggs", "\\boxed{{{}}}", "答えは{}個です。"]
 
 
@@ -136,3 +141,35 @@ def test_ballots_join_equal_answers_and_feedback_keeps_the_target_secret():
     assert len(set(map(NUMERIC.ballot, [1200, "1,200", "$1200.00"]))) == 1
     for score in (score_number, score_exact, score_f1):
         assert "7731" not in score("12", "7731").feedback
+
+
+@given(st.lists(INTEGERS, min_size=2, max_size=4), st.sampled_from(CONCLUSIONS))
+def test_the_last_conclusion_counts(numbers, frame):
+    text = "\nLet me check again.\n".join(map(frame.format, numbers))
+    assert read_number(text) == numbers[-1]
+
+
+@given(st.text("ABCD", min_size=1, max_size=4), st.sampled_from(CONCLUSIONS))
+def test_the_last_choice_counts(letters, frame):
+    text = "\nLet me check again.\n".join(map(frame.format, letters))
+    assert read_choice(text, dict.fromkeys("ABCD", "")) == letters[-1]
+
+
+@given(st.integers(-999, 999), st.integers(1, 999), st.sampled_from(CONCLUSIONS))
+def test_a_fraction_has_its_value(top, bottom, frame):
+    for written in (rf"\frac{{{top}}}{{{bottom}}}", f"{top}/{bottom}"):
+        assert read_number(frame.format(written)) == Fraction(top, bottom)
+
+
+OBJECTS = st.dictionaries(
+    st.sampled_from("abc"),
+    JSON.filter(lambda value: not re.search("NaN|Infinity", json.dumps(value))),
+    min_size=1,
+)
+
+
+@given(OBJECTS, OBJECTS)
+def test_an_object_earns_full_marks_against_itself_and_a_share_against_another(target, other):
+    for metric in (Exact(), Objects({})):
+        assert metric.score(json.dumps(target), [target]).value == 1
+        assert 0 <= metric.score(other, [target]).value <= 1

@@ -1,7 +1,11 @@
+import csv
 import gzip
+import io
 import json
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from adas.domains.task_files import TaskReader, limits
 from adas.domains.task_files.files import read_rows
@@ -127,3 +131,15 @@ def test_a_folder_of_headless_tables_with_raw_quotations(tmp_path):
     rows = read_rows(tmp_path, Wanted(["q"], [["q", "a"]]))
     assert rows[2].values == {"q": '"Six," she said. How many?', "a": "6"}
     assert [row.text("q") for row in rows[:2]] == ["One, two", "Three"]
+
+
+CELLS = st.text("ab,;|\t\n\"' é東", min_size=1, max_size=8).map(str.strip).filter(bool)
+
+
+@given(st.lists(st.tuples(CELLS, CELLS), min_size=1, max_size=4), st.sampled_from(",;\t|"))
+def test_any_table_that_the_csv_module_writes_is_read_back(tmp_path_factory, pairs, separator):
+    csv.writer(text := io.StringIO(), delimiter=separator).writerows(
+        [("inputs", "targets"), *pairs]
+    )
+    tasks = read_tasks(saved(tmp_path_factory.getbasetemp(), "any.csv", text.getvalue()))
+    assert [(task.inputs, task.targets) for task in tasks] == pairs

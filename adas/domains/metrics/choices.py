@@ -8,12 +8,18 @@ from adas.domains.metrics.conclusions import final_statement
 from adas.domains.metrics.text import normal, spell, unwrap
 
 LETTERS = "ABCDEFGHIJ"
+PLAIN_FORMS = str.maketrans("ＡＢＣＤＥＦＧＨＩＪ（）：’", f"{LETTERS}():'")
 LATEX = re.compile(r"\\(?:text\w{0,2}|math\w{2}) ?\{([^{}]{0,200})\}|\\[()]")
 # "C is correct" is a conclusion at the start of a clause, but not after "neither A nor" or "if".
 IS_CORRECT = re.compile(
     r"""(?mx) (?: ^ | (?<=[.;:][ ]) | \b (?i: so|thus|therefore|hence|think|only ) ,? [ ] )
     [*(]{0,3} (?i: (?:option|choice) [ ] )? \(? ([A-J]) [*)]{0,3}
     [ ] is [ ] (?:the[ ])? (?:correct|right|best|answer) \b (?![^.\n]{0,20}\b(?:if|unless)\b|\?)"""
+)
+I_PICK = re.compile(
+    r"""(?x) (?: \b I (?:'d|'ll|[ ]would|[ ]will)? [ ] (?:choose|pick|select|go[ ]with)
+    | (?: \A | (?<=[.\n]) [ ]? | \b[Ss]o[ ] ) [Ii]t (?:'s|[ ]is|[ ]must[ ]be) )
+    [ ] (?:option[ ])? (?= [*(]{0,3} [A-J] [*)]{0,3} (?:[.,\n]|\Z) )"""
 )
 # A letter alone, or one marked as a label: the A of "A dog" is neither.
 LABEL = re.compile(
@@ -24,7 +30,7 @@ ANOTHER_LABEL = re.compile(
     r"(?:\b(?:or|and)|[,;/\n]) ?\(?([A-J])[).:]|(?<!\S)\(?([A-J])\) \S|\bor ([A-J])\b"
 )
 ONLY_LETTERS = re.compile(r"(?:\W|\b(?:[A-J]|or|and)\b)*+")
-LETTER = re.compile(r"(?<![\w'])(?![AI] (?!or\b|and\b|is\b)[a-z])[A-J](?![\w'])")
+LETTER = re.compile(r"(?a)(?<![\w'])(?![AI] (?!or\b|and\b|is\b)[a-z])[A-J](?![\w'À-ž])")
 DENIAL = re.compile(
     r"(?i)\W{0,5}(?:(?:is|was|seems|looks)(?:n't| not| wrong| incorrect| false| ruled out)"
     r"|(?:can(?:'|no)t|could(?:n't| not)) be|fails|wrong|incorrect|no\b[,.])"
@@ -43,7 +49,8 @@ def read_choice(answer: Any, options: Mapping[str, str]) -> str | None:
 
     if letter := _whole_option(text, options):
         return letter
-    text = IS_CORRECT.sub(r" answer: (\1).\n", LATEX.sub(r"\1", text).replace("’", "'"))
+    text = LATEX.sub(r"\1", text).translate(PLAIN_FORMS).replace("です", "")
+    text = I_PICK.sub(" answer: ", IS_CORRECT.sub(r" answer: (\1).\n", text))
     statement = final_statement(text, mentions)
     letter = _whole_option(statement, options) or _label(statement)
     return letter if letter in options else None

@@ -30,6 +30,10 @@ RETRACTION = re.compile(
     r"(?i)\b(?:that|this|which|it)(?:'s| is| was| seems)? "
     r"(?:fails|wrong|incorrect|a mistake|not (?:right|correct)|can(?:'|no)t be)\b"
 )
+NO_ANSWER = re.compile(
+    r"(?i)(?:(?:I|we|it) )?(?:can(?:'|no)t|do(?:n't| not) know|none|unknown|unclear|impossible"
+    r"|undefined|not (?:sure|possible|enough)|no (?:solution|answer|idea))\b"
+)
 ONLY_A_LIST = re.compile(r"[^\w\n]*(?:(?:\\text|\\q?quad|and)[^\w\n]*){0,4}")
 Mentions = Callable[[str], Set[object]]
 
@@ -47,10 +51,13 @@ def final_statement(text: str, mentions: Mentions) -> str:
     `mentions` gives the possible answers that a piece of text names.
     """
     whole, text = text, text[-MAX_CHARS:]
-    found = [each for each in _conclusions(text) if each.is_boxed or mentions(each.statement)]
+    marked = list(_conclusions(text))
+    found = [each for each in marked if each.is_boxed or mentions(each.statement)]
     if not found:
         return whole if whole == text else ""
     last = found[-1]
+    if last != marked[-1] and NO_ANSWER.match(marked[-1].statement):
+        return ""
     said = mentions(last.statement)
     if len(found) > 1 and mentions(found[-2].statement) != said and _is_rival(text, *found[-2:]):
         return ""

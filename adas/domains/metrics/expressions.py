@@ -7,6 +7,7 @@ thread can't be stopped in time.
 import json
 import re
 from functools import lru_cache
+from importlib.metadata import version
 from importlib.util import find_spec
 from typing import Any
 
@@ -16,6 +17,8 @@ from adas.errors import AdasError
 from adas.sandbox.program import Program, Runner
 
 INSTALL = "pip install 'adas-search[math]'"
+MODULES = ("math_verify", "latex2sympy2_extended", "antlr4", "sympy", "mpmath")
+PARSER = "antlr4_python3_runtime"
 MAX_CHARS = 1000
 SECONDS = 20
 # LaTeX; a pair, a list or an interval; a ratio; one letter; or algebra in single letters.
@@ -61,10 +64,13 @@ class Comparer:
         return is_installed() and self._verified(target, given)
 
     def _verify(self, target: str, given: str) -> bool:
-        files, command = {"compare.py": COMPARE}, ["python", "compare.py"]
-        result = self._run(Program(files, command, json.dumps([target, given]), SECONDS))
-        if "ModuleNotFoundError" in result.stderr:
-            raise AdasError(f"The sandbox's Python can't import math-verify. Run {INSTALL} there.")
+        # The parser picks its grammar by this package's version, which lending leaves out.
+        about = f"Name: {PARSER}\nVersion: {version(PARSER)}\n"
+        files = {"compare.py": COMPARE, f"{PARSER}-0.dist-info/METADATA": about}
+        command, pair = ["python", "compare.py"], json.dumps([target, given])
+        result = self._run(Program(files, command, pair, SECONDS, lent=MODULES))
+        if re.search(r"(?m)^(ModuleNotFound|Import)Error", result.stderr):
+            raise AdasError(f"The sandbox can't import math-verify: {result.stderr[-200:].strip()}")
         return result.stdout.strip() == "True"
 
 

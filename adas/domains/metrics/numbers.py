@@ -47,7 +47,7 @@ NUMBER = re.compile(
 )
 WORKING = re.compile(r"\A(?:[\d\s.,$()]++(?:[-+*/x×÷][\d\s.,$()]++)++=)+")
 # With any of these, the number is part of an expression or a bound, and not the answer itself.
-MATHS = re.compile(r"[\\√∛π∞±^≤≥≠]|\b(?:sqrt|pi|squared|cubed|factorial|root of)\b")
+MATHS = re.compile(r"[\\√∛π∞±^≤≥≠]|\A\s*\d+!\s*\Z|\b(?:sqrt|pi|squared|cubed|factorial|root of)\b")
 BEFORE = re.compile(
     r"""(?ix) (?: \b (?:not|n't|never|than|least|most|log|ln|sin|cos|tan|exp) | n't (?:[ ]be)?
     | not[ ]be | (?<![-=])[<>]=? | [\w)][ ]?[+×÷/] | [\w)]\* | [\w)][ ]\*[ ] | \b[b-z][ ]?-[ ]? )

@@ -52,6 +52,8 @@ class Objects(Metric):
 
 def _read(answer: Any, target: dict[str, Any]) -> dict[str, Any] | None:
     """The outermost object with one of the target's fields, or else the outermost of all."""
+    if isinstance(answer, str) and isinstance(parsed(answer), str):  # it may have prose round it
+        answer = answer[answer.find("{") : answer.rfind("}") + 1]
     objects = [each for each in map(parsed, layers(parsed(answer))) if isinstance(each, dict)]
     fitting = [each for each in objects if by_key(each).keys() & by_key(target).keys()]
     return next(iter(fitting or objects), None)

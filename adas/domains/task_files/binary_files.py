@@ -108,6 +108,8 @@ def _cell_text(value: Any) -> str:
     """As the cell would read in a CSV file."""
     if isinstance(value, datetime.datetime) and value.time() == datetime.time():
         value = value.date()
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
     if isinstance(value, float):
         return f"{value:.15g}"  # Excel's own precision, which hides the error in 0.1 + 0.2
     return "" if value is None else as_text(as_json(value))

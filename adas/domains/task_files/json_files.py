@@ -66,6 +66,8 @@ def _records_inside(whole: dict[str, Any], columns: Collection[str]) -> list[Any
             return [dict(zip(map(str, names), row, strict=False)) for row in rows]
     if parts and all(_is_record(part, columns) for part in parts):
         return [{"id": name} | part for name, part in whole.items()]
+    nested = [part for part in parts if isinstance(part, dict)]
+    whole = {name: part for holder in [*nested, whole] for name, part in holder.items()}
     lists = {name: part for name, part in whole.items() if isinstance(part, list) and part}
     found = {name: part for name, part in lists.items() if _is_record(part[0], columns)}
     if len(found) > 1:  # such as {"train": [...], "test": [...]}, for --split_column split

@@ -1,0 +1,133 @@
+"""The user's own task, through a whole search."""
+
+import asyncio
+import json
+import re
+
+import pytest
+
+import adas
+from adas.domains.scorers import fingerprint
+
+TEAMS = ["billing", "sales", "support"]
+SUM = [{"inputs": "Add 1 and 2", "targets": 3, "unit": "apples"}]
+
+
+@pytest.fixture
+def search(server, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    usual = {"base_url": server.url, "model": "m", "seeds": ["cot"], "n_generation": 0}
+    return lambda *args, **given: adas.run_search(*args, **usual | given)
+
+
+def tickets(split, count):
+    return [
+        {"inputs": f"Ticket {split}-{n}", "targets": TEAMS[n % 3], "split": split}
+        for n in range(count)
+    ]
+
+
+def test_routing_tickets_with_labels_and_examples(search, server):
+    server.agent = lambda request: {"answer": "sales"}
+    given = tickets("train", 6) + tickets("valid", 3) + tickets("test", 3)
+    settings = {"domain": "qa", "metric": "label", "description": "Route it."}
+    run = search(given, **settings, split_column="split", seeds=["few_shot"], n_generation=1)
+
+    figures = run.designs[0].evaluation.figures
+    assert figures["macro_f1"] == pytest.approx(0.5 / 3)
+    assert figures["confusions"][0] == {"expected": "billing", "answered": "sales", "count": 1}
+    with_examples = [request for request in server.of("agent") if "Solved" in request.text]
+    assert len(with_examples) >= 3
+    for request in with_examples:
+        *examples, task = re.findall(r"Ticket (\w+-\d)", request.text)
+        assert len(examples) == 5
+        assert task not in examples
+        assert all(example.startswith("train") for example in examples)
+        assert "Route it." in request.system
+        assert request.schema["properties"]["answer"]["enum"] == TEAMS
+    assert server.of("meta")
+    assert not any("Ticket test" in request.text for request in server.of("meta"))
+
+
+@pytest.mark.parametrize(
+    ("metric", "target", "unreadable"),
+    [("numeric", "3", "3 or 4"), ("label", "yes", "perhaps"), ("json", {"a": 1}, "a is 1")],
+)
+def test_an_unreadable_answer_is_asked_for_again_with_the_reason(
+    search, server, metric, target, unreadable
+):
+    server.agent = lambda r: {"answer": target if "The answer must" in r.last else unreadable}
+    run = search([{"inputs": "Well?", "targets": target}], domain="qa", metric=metric)
+    assert (run.best.evaluation.score, len(server.of("agent"))) == (1, 2)
+
+
+def test_a_wrong_answer_is_not_asked_for_again(search, server):
+    server.agent = lambda request: {"answer": "4"}
+    run = search(SUM, domain="qa", metric="numeric")
+    assert (run.best.evaluation.score, len(server.of("agent"))) == (0, 1)
+
+
+def test_evaluate_scores_every_task_of_a_new_file(server, tmp_path):
+    server.agent = lambda request: {"answer": "sales"}
+    (path := tmp_path / "new.json").write_text(json.dumps(tickets("new", 12)))
+    settings = {"domain": "qa", "metric": "label", "base_url": server.url, "model": "m"}
+    (evaluation,) = adas.evaluate(["cot"], data_filename=path, **settings)
+    assert (len(evaluation.task_scores), evaluation.score) == (12, pytest.approx(1 / 3))
+
+
+async def slowly(task, answer):
+    await asyncio.sleep(0)
+    return 0.5, f"Count the {task.meta['unit']}."
+
+
+@pytest.mark.parametrize(
+    "scorer",
+    [
+        slowly,
+        lambda task, _: (0.5, f"Count the {task.meta['unit']}."),
+        lambda *_: {"score": 0.5, "feedback": "Count the apples."},
+        lambda *_: adas.Score(value=0.5, feedback="Count the apples."),
+    ],
+)
+def test_a_scorer_may_be_async_and_give_feedback(search, server, scorer):
+    run = search(SUM, scorer, n_generation=1)
+    assert run.designs[0].evaluation.score == 0.5
+    assert "Count the apples." in server.of("meta")[0].text
+    assert not any("apples" in request.text for request in server.of("agent")[:1])
+
+
+def test_a_scorer_can_run_an_answer_in_the_sandbox(search, server, tmp_path):
+    (secret := tmp_path / "secret.txt").write_text("mine")
+    code = f"import os\nprint(sum(map(int, input().split())), os.access({str(secret)!r}, os.R_OK))"
+    server.agent = lambda request: {"answer": f"{code}\nopen({str(secret)!r})"}
+    results = []
+
+    def score(task, answer, run_program):
+        results.append(run_program({"main.py": answer}, stdin="1 2"))
+        return results[-1]["stdout"].startswith("3 ")
+
+    assert search(SUM, score).best.evaluation.score == 1
+    assert (results[0]["ok"], results[0]["exit_code"]) == (False, 1)
+
+
+def test_a_scorer_that_raises_names_the_task_and_the_answer_or_scores_zero(search, server):
+    server.agent = lambda request: {"answer": "three"}
+
+    def score(task, answer):
+        return int(answer) == task.targets
+
+    with pytest.raises(adas.AdasError, match=r"task-1.*'three'.*ValueError.*--on_scorer_error"):
+        search(SUM, score)
+    assert search(SUM, score, on_scorer_error="zero").best.evaluation.score == 0
+    assert len(server.of("agent")) == 1
+
+
+def test_a_scorers_fingerprint_follows_its_code_and_helpers_but_not_its_comments():
+    source = "LIMIT = 1\ndef near(x):\n    return x < LIMIT\ndef score(t, a):\n    return near(a)\n"
+
+    def of(text):
+        exec(compile(text, "mine.py", "exec"), names := {})
+        return fingerprint(names["score"])
+
+    assert of(source) == of(f"# Mine\n\n{source}\ndef unused(): pass")
+    assert of(source) not in [of(source.replace(*change)) for change in ("12", "<>")]
