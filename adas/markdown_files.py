@@ -22,7 +22,10 @@ TITLE_WORDS = re.compile(
     r"(?i)(?:\b(?:file|filename|path|the|step|new|final|full|complete|updated|fixed|revised"
     r"|corrected|version|code|create|update)\b|[\W\d_])*+"
 )
-USAGE = re.compile(r"(?i)\b(?:run|running|usage|using|use|examples?|output|testing|try|trying)\b")
+USAGE = re.compile(
+    r"(?i)\b(?:run|running|usage|using|use|examples?|output|testing|try|trying|how to"
+    r"|(?:start|launch|execut|invok)(?:e|ing)?)\b"
+)
 PLACING = re.compile(r"(?i)\b(?:put|save|create|write)\b")
 SHELLS = {"bash", "sh", "shell", "zsh", "console", "terminal", "powershell", "cmd", "output"}
 COMMAND = re.compile(r"\s*(?:\$ |(?:python3?|pip3?|node|npm|cd) [\w./-]|pytest [a-z-])")

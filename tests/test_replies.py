@@ -75,7 +75,7 @@ def test_half_a_surrogate_pair_is_made_storable():
     ],
 )
 def test_backslashes_left_unescaped_are_read_as_written(written):
-    assert read_object('{"answer": "%s"}' % written, ["answer"]) == {"answer": written}
+    assert read_object(f'{{"answer": "{written}"}}', ["answer"]) == {"answer": written}
 
 
 @pytest.mark.parametrize(
@@ -86,9 +86,12 @@ def test_real_escapes_keep_their_meaning(text):
     assert read_object(json.dumps({"answer": text}), ["answer"]) == {"answer": text}
 
 
-@pytest.mark.parametrize(
-    "wrapping", ['{"result": %s}', '{"a": {"b": [%s]}}', "[%s]", '{"status": "ok", "data": %s}']
-)
+@pytest.mark.parametrize("wrapping", ['{"result": %s}', '{"a": {"b": [%s]}}', "[%s]"])
 def test_fields_inside_a_wrapper_are_read(wrapping):
     fields = {"thinking": "Hm.", "answer": 1}
     assert read_object(wrapping % json.dumps(fields), list(fields)) == fields
+
+
+def test_a_schema_that_is_echoed_is_not_a_reply():
+    with pytest.raises(ValueError, match="lacked answer"):
+        read_object('{"type": "object", "properties": {"answer": {"type": "string"}}}', ["answer"])

@@ -164,7 +164,7 @@ def test_a_chats_last_reply_is_its_target(tmp_path):
     ],
 )
 def test_images_are_refused(inputs):
-    with pytest.raises(InputError, match="[Ii]mages aren't supported"):
+    with pytest.raises(InputError, match="Images aren't supported"):
         pairs(opened("qa"), [{"inputs": inputs, "targets": "a cat"}])
 
 

@@ -81,7 +81,7 @@ def test_a_question_that_occurs_twice_is_in_one_set(tmp_path, caplog):
     (tmp_path / "tasks.json").write_text(
         json.dumps(records(range(8))).replace("Question", "QUESTION ")
     )
-    assert sorted(sum(drawn(path=tmp_path), [])) == list(range(8))
+    assert sorted(n for each in drawn(path=tmp_path) for n in each) == list(range(8))
     assert "8 repeated questions" in caplog.text
 
 
