@@ -34,3 +34,13 @@ def quick_flags(adas, *flags, tasks=None, generations=1):
     adas.write("tasks.jsonl", tasks or [DOUBLE])
     usual = ["--model", "m", "--data_filename", "tasks.jsonl", "--seeds", "cot"]
     return ["search", *usual, "--judge_samples", 1, "--n_generation", generations, *flags]
+
+
+def by_turn(*replies):
+    """For `server.agent`: a tool loop's nth request gets the nth reply. The last one repeats."""
+
+    def agent(request):
+        turn = sum(message["role"] == "assistant" for message in request.messages)
+        return replies[min(turn, len(replies) - 1)]
+
+    return agent

@@ -59,7 +59,8 @@ def resumable(
     settings: Settings, roles: Sequence[Role], scorer: Scorer | None, *work: object
 ) -> Iterator[Evaluator]:
     """Its journal lasts until the work is done, so that repeating a stopped command resumes it."""
-    same_work = settings.model_dump(exclude={"budget_usd", "prices", "max_workers", "patience"})
+    may_differ = {"budget_usd", "prices", "max_workers", "patience"}
+    same_work = settings.model_dump(mode="json", exclude=may_differ)
     name = digest(str(Path.cwd()), same_work, work)
     with _free_journal(name) as path:
         journal, environment = Journal(path), Environment.read()

@@ -25,6 +25,8 @@ def offline_harness(
         domain = "arc"
     # Viewing a stranger's archive must not import a module that it names.
     with open_harness(validated({"domain": "qa" if ":" in domain else domain, **given})) as harness:
+        had_tools = bool(run and run.settings and run.settings.tools)
+        harness.lacks_users_tools = had_tools and not given.get("tools")
         yield harness
 
 

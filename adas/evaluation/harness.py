@@ -17,7 +17,6 @@ from adas.sandbox.pool import Sandbox
 from adas.sandbox.relay import Answerer, Asker, ToolCaller, relay_design
 from adas.sandbox.workspaces.starts import start_folder
 from adas.sandbox.workspaces.trial import OPERATIONS, Workspaces
-from adas.settings import Settings
 from adas.templates import render
 from adas.tools.tool import Tool
 from adas.tools.toolbox import Toolbox
@@ -34,12 +33,8 @@ class Harness:
         self.tools = {tool.name: tool for tool in tools}
         self.unlisted: dict[str, Tool] = {}  # they work, but have nothing to give in this run
         self.dry_runs: dict[str, Any] = {}  # by code
+        self.lacks_users_tools = False  # a recorded run had some, and they were not named again
         self.train = ()
-
-    @property
-    def settings(self) -> Settings:
-        """Goes once its last users are handed their own."""
-        return self.domain.settings
 
     @property
     def train(self) -> Sequence[Task]:
@@ -50,9 +45,9 @@ class Harness:
     def train(self, tasks: Sequence[Task]) -> None:
         self._train, examples = tasks, self.domain.examples(tasks)
         tool = Tool(Training(examples).similar_examples)
-        self.unlisted = {} if examples else {tool.name: tool}
-        if examples:
-            self.tools[tool.name] = tool
+        self.tools.pop(tool.name, None)
+        self.unlisted.pop(tool.name, None)
+        (self.tools if examples else self.unlisted)[tool.name] = tool
         self.dry_runs.clear()
 
     def add_tool(self, function: Callable[..., Any]) -> None:
@@ -63,7 +58,6 @@ class Harness:
         return self.tools.get(name) or self.unlisted.get(name) or WORKSPACE_TOOLS.get(name)
 
     def job(self, code: str, task: str, seed: int = 0, installed: str = "") -> Job:
-        self.tools = {n: t if isinstance(t, Tool) else Tool(t) for n, t in self.tools.items()}
         parts = (self.terms, self.domain, self.tools, self.unlisted, installed)
         return write_job(code, task, seed, *parts)
 
@@ -123,9 +117,9 @@ class Harness:
             "agent/api",
             members=[_document(name, member) for name, member in members.items()],
             models=models,
-            tools=[tool.description for tool in self.tools.values()],
+            tools=[tool.typed_description for tool in self.tools.values()],
             helpers=[_document(name, member) for name, member in helpers.items() if name[0] != "_"],
-            operations=[tool.description for tool in operations.values()],
+            operations=[tool.typed_description for tool in operations.values()],
             tasks=len(tasks),
             with_files=with_files,
             shown_chars=self.terms.starting_chars,

@@ -15,7 +15,7 @@ from adas.sandbox.workspaces.trial import Workspaces
 from adas.templates import render
 from adas.tools.tool import Tool
 
-SET_MESSAGES = ("go_on", "cut_off", "hand_in", "steps_left", "unreadable")
+SET_MESSAGES = ("go_on", "cut_off", "hand_in", "steps_left", "too_many", "unreadable")
 # A design may put self.tools in a prompt, and a run of the first release must not change.
 FIRST_RELEASE = {
     "run_tests": "run_tests(files, tests): Runs pytest on an answer's files. `tests` is Python "
@@ -50,7 +50,8 @@ def write_job(
     current = terms.conditions > 1
 
     def system(instructions: str, has: str = "") -> str:
-        told = installed if has or (current and domain.builds_projects) else ""
+        runs_programs = has in ("programs", "workspace") or (current and domain.builds_projects)
+        told = installed if runs_programs else ""
         if current:  # the runtime fills in a Template, which must leave this text as it is
             instructions, told = instructions.replace("$", "$$"), told.replace("$", "$$")
         return _render(
@@ -78,9 +79,13 @@ def write_job(
         checks_answer=current and type(domain).unreadable is not Domain.unreadable,
         unlisted_tools=list(unlisted),
         see_workspace=[name for name, tool in tools.items() if tool.takes_context],
+        run_programs=[name for name, tool in tools.items() if tool.runs_programs],
         wording={name: _render(f"agent/{name}") for name in SET_MESSAGES},
-        with_tools={"system": system(domain.agent_instructions, "tools")},
-        with_workspace=editing,
+        for_loops={
+            "tools": {"system": system(domain.agent_instructions, "tools")},
+            "programs": {"system": system(domain.agent_instructions, "programs")},
+            "workspace": editing,
+        },
         history_chars=terms.history_chars,
     )
 

@@ -84,7 +84,7 @@ def _run_once(harness: Harness, code: str, choose: Callable[[str], float]) -> Dr
         if request.tool == FORK:
             return request.step
         if not (tool := harness.tool(request.tool) or OPTIONAL_TOOLS.get(request.tool)):
-            return None
+            return f"<{request.tool} {request.step}>"
         if request.tool in WORKSPACE_WRITERS:
             changes["main.py"] = "<changed>"
         if problem := tool.wrong_arguments(request.args, request.keywords):
@@ -99,8 +99,16 @@ def _run_once(harness: Harness, code: str, choose: Callable[[str], float]) -> Dr
         timeout=min(job.timeout, SECONDS),
         watch=True,
         checks_answer=False,
-        unlisted_tools=[*job.unlisted_tools, *OPTIONAL_TOOLS],
+        unlisted_tools=[*job.unlisted_tools, *OPTIONAL_TOOLS, *_absent_tools(harness, code)],
     )
     answerer = Answerer(ask, use, lambda _: changes)
     run.outcome = relay_design(harness.sandbox, job, answerer, harness.calls)
     return run
+
+
+def _absent_tools(harness: Harness, code: str) -> list[str]:
+    """The methods that a design of a recorded run takes from the user's tools, if not loaded."""
+    if not harness.lacks_users_tools:
+        return []
+    names = set(re.findall(r"\bself\.([^\W\d_]\w*)", code))
+    return sorted(name for name in names if not hasattr(harness.domain.helpers, name))

@@ -22,8 +22,7 @@ SINGLE_TASK = "task"  # the id of a task that is in no split
 Pricer = Callable[[int, int], float]  # dollars for so many input and output tokens
 
 
-def seed_for(shuffle_seed: Any, task_id: str, repeat: int) -> int:
-    shuffle_seed = getattr(shuffle_seed, "shuffle_seed", shuffle_seed)
+def seed_for(shuffle_seed: int, task_id: str, repeat: int) -> int:
     return int(digest(shuffle_seed, task_id, repeat), 16) % 2**32
 
 
@@ -57,7 +56,7 @@ class Trials:
     def kept(self, design: Design, task: Task, repeat: int, agent_model: str) -> Trial | None:
         return self.journal.get(Trial, design.scope, _key(task, repeat, agent_model))
 
-    def perform(self, design: Design, task: Task, repeat: int = 0, _: object = None) -> Trial:
+    def perform(self, design: Design, task: Task, repeat: int = 0) -> Trial:
         """A trial that is not yet scored."""
         key, seed = _key(task, repeat, self.agent_model), seed_for(self.seed, task.id, repeat)
         outcome, calls = self.runner.run(design.code, task, f"{design.scope}/{key}", seed)

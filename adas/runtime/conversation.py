@@ -65,8 +65,10 @@ class Conversation:
         """Add the last reply, and one of the job's set messages in answer to it."""
         if self.text.strip():
             self.messages.append({"role": "assistant", "content": self.text})
-        content = Template(self.job["wording"][wording]).safe_substitute(values)
-        self.messages.append({"role": "user", "content": content})
+        self.messages.append({"role": "user", "content": self.worded(wording, **values)})
+
+    def worded(self, wording: str, **values: Any) -> str:
+        return Template(self.job["wording"][wording]).safe_substitute(values)
 
 
 def ask_again_if_unreadable(

@@ -7,11 +7,10 @@ import json
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
-from string import Template
 from typing import Any, TypeVar
 
 from adas.errors import PromptTooLong
-from adas.replies import MAX_ATTEMPTS, storable
+from adas.replies import MAX_ATTEMPTS, MAX_CUT_OFFS, storable
 from adas.runtime.conversation import Conversation, Reply
 from adas.runtime.history import clipped, history_size, shorten
 from adas.runtime.prompting import as_text
@@ -20,7 +19,7 @@ from adas.runtime.session import Folder, NewStep, Session
 T = TypeVar("T")
 WORKSPACE_READERS = ("workspace.files", "workspace.read", "workspace.diff")
 WORKSPACE_WRITERS = ("workspace.write", "workspace.edit", "workspace.run")
-MAX_TOOLS_IN_A_TURN = 16
+MAX_TOOLS_IN_A_TURN = 64
 WARN_AT_STEPS_LEFT = 3
 
 
@@ -39,7 +38,9 @@ class ToolLoop:
         seen = (session.folder_seen_by(name) for name in self.tools.values())
         self.folder = next(filter(None, [*folders.values(), *seen]), None)
         self.writes = not set(WORKSPACE_WRITERS).isdisjoint(self.tools.values())
-        self.job = session.job | session.job["with_workspace" if folders else "with_tools"]
+        runs_programs = not set(session.job["run_programs"]).isdisjoint(self.tools.values())
+        has = "workspace" if self.writes else "programs" if runs_programs else "tools"
+        self.job = session.job | session.job["for_loops"][has]
 
     def step_details(self, max_steps: int) -> dict[str, Any]:
         tools = list(self.tools.values())
@@ -73,15 +74,18 @@ class ToolLoop:
         return run
 
     def _loop(self, steps: int) -> dict[str, Any]:
-        talk, idle = self.talk, False
+        talk, idle, cut_offs = self.talk, False, 0
         for left in reversed(range(steps)):
             reply = self._within_context(partial(self._send, int(idle)))
             talk.turn += 1
+            cut_offs = cut_offs + 1 if reply.cut_off else 0
             if reply.cut_off:
                 talk.text = clipped(reply.text, 500)
+                if cut_offs == MAX_CUT_OFFS:
+                    break
                 talk.tell("cut_off")
             elif reply.tool_calls:
-                self._use_tools(reply.text, reply.tool_calls[:MAX_TOOLS_IN_A_TURN], left)
+                self._use_tools(reply.text, reply.tool_calls, left)
                 idle = False
             else:
                 with suppress(ValueError):
@@ -101,7 +105,7 @@ class ToolLoop:
 
     def _use_tools(self, text: str, calls: Any, steps_left: int) -> None:
         made, results = [], []
-        for index, call in enumerate(calls):
+        for index, call in enumerate(calls[:MAX_TOOLS_IN_A_TURN]):
             # Our own ids, since servers' are random, or repeat. Some insist on nine characters.
             label, arguments = f"c{self.talk.turn:05}{index:03}", _arguments(call["arguments"])
             written = json.dumps(arguments or {}, ensure_ascii=False)
@@ -109,9 +113,10 @@ class ToolLoop:
             made.append({"id": label, "type": "function", "function": function})
             output = clipped(_output(self._use(call["name"], arguments)), self.limit // 4)
             results.append({"role": "tool", "tool_call_id": label, "content": output})
+        if len(calls) > len(made):
+            results[-1]["content"] += "\n\n" + self.talk.worded("too_many", calls=len(made))
         if steps_left == WARN_AT_STEPS_LEFT:
-            warning = Template(self.job["wording"]["steps_left"]).substitute(steps=steps_left)
-            results[-1]["content"] += f"\n\n{warning}"
+            results[-1]["content"] += "\n\n" + self.talk.worded("steps_left", steps=steps_left)
         self.talk.messages += [{"role": "assistant", "content": text, "tool_calls": made}, *results]
 
     def _use(self, name: str, arguments: dict[str, Any] | None) -> Any:

@@ -70,9 +70,9 @@ def reply_format(
 
 def _opening(role: str) -> str:
     """A role is usually a noun, but may have its article or be a whole prompt."""
-    if re.match(r"(?i)(an?|the) ", role):
-        return f"You are {role}" + "." * (not WHOLE_SENTENCE.search(role))
-    return role if WHOLE_SENTENCE.search(role) else f"You are a {role}."
+    if not role.strip() or WHOLE_SENTENCE.search(role):
+        return f"You are {role}" if re.match("an? ", role) else role
+    return f"You are {role}." if re.match(r"(?i)(an?|the) ", role) else f"You are a {role}."
 
 
 def _list_fields(schema: dict[str, Any], typed: bool) -> str:

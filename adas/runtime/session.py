@@ -137,12 +137,20 @@ class Session:
         sees = self.workspace and tool in self.job["see_workspace"]
         return self.workspace._folder if sees else None
 
+    def calls_left(self) -> int:
+        with self._numbering:
+            self._take_back_spare_calls()
+            return int(self.job["max_calls"] - self._counts["call"])
+
+    def _take_back_spare_calls(self) -> None:
+        """Waiting for all the loops makes the count the same whichever of them ends first."""
+        self._counts["call"] -= sum(spare.result() for spare in self._spare_calls)
+        self._spare_calls.clear()
+
     def _allow(self, kind: str, wanted: int) -> int:
         limit = self.job["max_calls"]
         if kind == "call" and self._counts[kind] + wanted > limit:
-            # Waiting for all the loops makes the count the same whichever of them ends first.
-            self._counts[kind] -= sum(spare.result() for spare in self._spare_calls)
-            self._spare_calls.clear()
+            self._take_back_spare_calls()
         if not (allowed := min(wanted, limit - self._counts[kind])):
             what = "model calls" if kind == "call" else "tool calls"
             raise CallLimit(f"more than {limit} {what} (--max_calls)")
@@ -179,12 +187,16 @@ class Session:
         names = [*self.job["tools"], *self.job["unlisted_tools"]]
         members = {name: staticmethod(self._tool(name)) for name in names}
         state = {"tools": self.job["tools"], "workspace": self.workspace}
+        state["calls_left"] = self.calls_left
         state["_task"] = property(lambda _: task.content)
         return type("AgentSystem", (namespace["Helpers"],), {**members, **state})()
 
     def _tool(self, name: str) -> Callable[..., Any]:
         def tool(*args: Any, **keywords: Any) -> Any:
-            return self.use(name, args, keywords, self.folder_seen_by(name))
+            folder = self.folder_seen_by(name)
+            if folder and args and hasattr(args[0], "_folder"):  # as in run_tests(fork)
+                folder, args = args[0]._folder, ({}, *args[1:])
+            return self.use(name, args, keywords, folder)
 
         vars(tool)["tool_name"] = name  # so that it can be given to an agent
         return tool

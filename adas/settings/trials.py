@@ -16,7 +16,7 @@ class TrialSettings(BaseModel):
         60, gt=0, description="seconds that a design may compute, not counting waits"
     )
     max_calls: int = Field(
-        300,
+        100,
         ge=1,
         le=1000,
         description="model calls in one trial, each step of a tool loop included",
@@ -41,7 +41,7 @@ class TrialSettings(BaseModel):
     @classmethod
     def _as_list(cls, given: Any) -> list[Any]:
         tools = given if isinstance(given, list | tuple) else [given]
-        return [fspath(tool) if isinstance(tool, PathLike) else tool for tool in tools]
+        return [fspath(tool) if isinstance(tool, PathLike) else tool for tool in tools if tool]
 
     @field_serializer("tools", when_used="json")
     def _as_names(self, tools: list[Any]) -> list[str]:

@@ -4,6 +4,7 @@ import asyncio
 import functools
 import inspect
 import json
+import logging
 import sys
 import threading
 import traceback
@@ -19,7 +20,8 @@ import pydantic_core
 from adas.errors import InputError
 from adas.tools.tool import Tool
 
-RESERVED = ("tools", "workspace")
+log = logging.getLogger("adas")
+RESERVED = ("tools", "workspace", "calls_left", "similar_examples")
 MAX_RESULT_CHARS = 1_000_000
 LENIENT = pydantic.ConfigDict(coerce_numbers_to_str=True)
 
@@ -69,6 +71,7 @@ class CustomTools:
         self._seconds = seconds
         self._loop: asyncio.AbstractEventLoop | None = None
         self._lock = threading.Lock()
+        self._reported: set[tuple[str, type]] = set()
 
     def close(self) -> None:
         if self._loop:
@@ -79,7 +82,7 @@ class CustomTools:
         if not callable(function) or not name.isidentifier() or name[0] == "_" or name in RESERVED:
             raise InputError(
                 f"{name or function!r} can't be a tool. Give a function with a public name, "
-                f"other than {' or '.join(RESERVED)}."
+                f"other than {', '.join(RESERVED)}."
             )
         try:
             tool = Tool(self._guarded(function))
@@ -103,9 +106,25 @@ class CustomTools:
             except pydantic.ValidationError as error:
                 problems = (f"argument {e['loc'][0]}: {e['msg']}" for e in error.errors())
                 raise ValueError("; ".join(problems)) from error
-            return _as_json(self._in_time(functools.partial(function, *args, **keywords)))
+            try:
+                return _as_json(self._in_time(functools.partial(function, *args, **keywords)))
+            except (Exception, SystemExit, asyncio.CancelledError) as error:
+                raise self._explained(function.__name__, error) from error
 
         return guarded
+
+    def _explained(self, name: str, error: BaseException) -> Exception:
+        """A tool that always fails would otherwise show only as low scores."""
+        reason = f"{type(error).__name__}: {error}"
+        if "can only be used in that same thread" in reason:  # no argument could avoid this
+            return InputError(
+                f"The tool {name} uses an SQLite connection from another thread. Each call has a "
+                "thread of its own, so connect inside the function."
+            )
+        if (name, type(error)) not in self._reported:
+            self._reported.add((name, type(error)))
+            log.warning("The tool %s raised %.200r. Designs get such errors as text.", name, reason)
+        return RuntimeError(reason)
 
     def _in_time(self, call: Callable[[], Any]) -> Any:
         """Python can't stop a thread, so a late function is left to finish unheard."""
@@ -122,7 +141,7 @@ class CustomTools:
                     pydantic_core.to_json(result, inf_nan_mode="null", fallback=_plain)
                 )
             except BaseException as error:
-                outcome.set_exception(RuntimeError(f"{type(error).__name__}: {error}"))
+                outcome.set_exception(error)
 
         threading.Thread(target=work, daemon=True).start()
         if not wait([outcome], self._seconds).done:

@@ -35,6 +35,21 @@ class Tool:
         listed = ", ".join(str(each.replace(annotation=each.empty)) for each in self.parameters)
         self.description = f"{self.name}({re.sub(' at 0x[0-9a-f]+', '', listed)}): {self.purpose}"
 
+    @property
+    def typed_description(self) -> str:
+        """With the types of the parameters and of the result, for whoever writes a call."""
+        signature = re.sub(
+            r"\b(\w+\.|<locals>\.)+(?=[A-Z])| at 0x[0-9a-f]+", "", str(self.signature)
+        )
+        return f"{self.name}{signature}: {self.purpose}"
+
+    @property
+    def runs_programs(self) -> bool:
+        returns = self.signature.return_annotation
+        return (
+            is_typeddict(returns) and {"ok", "stdout", "stderr"} <= returns.__annotations__.keys()
+        )
+
     @cached_property
     def types(self) -> dict[str, Any]:
         """Of each parameter that has one, and under "return" of the result."""
@@ -78,7 +93,5 @@ class Tool:
             return self._failure(str(error) or type(error).__name__)
 
     def _failure(self, reason: str) -> Any:
-        message, returns = f"Error: {reason[:1000]}", self.signature.return_annotation
-        if is_typeddict(returns) and "stderr" in returns.__annotations__:
-            return {"ok": False, "stdout": "", "stderr": message}
-        return message
+        message = f"Error: {reason[:1000]}"
+        return {"ok": False, "stdout": "", "stderr": message} if self.runs_programs else message

@@ -9,6 +9,7 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, Field
 
 SPRINTS, NEW_TASKS, CAPACITY = 4, 2, 3
+CALLS_FOR_A_TASK = 16  # the tester's, the developer's first try, and the review
 DEVELOP = (
     "Do your task, and only that, in the project's folder. Read what you build on, edit files in "
     "place, and add new ones a few at a time. Run your task's tests with pytest before you finish."
@@ -76,13 +77,15 @@ def forward(self, taskInfo):
             reason, side = master([seen, comment], "Who is right, the author or the reviewer?")
             if side.content == "reviewer":
                 advice |= {"objection": comment, "ruling": reason}
-        if advice:
+        if advice and self.calls_left():
             report = write(task, advice)
         task["failure"] = failure(report)
         return report["ok"]
 
     backlog = refine([], "Split the goal into at most 3 items, the most basic first.")
     for sprint in range(1, SPRINTS + 1):
+        if sprint > 1 and self.calls_left() < 1 + NEW_TASKS + CALLS_FOR_A_TASK:
+            break
         refused = []
         if backlog:
             item = backlog.pop(0)
@@ -97,6 +100,8 @@ def forward(self, taskInfo):
                     refused.append(text)
 
         for task in todo[:CAPACITY]:
+            if self.calls_left() < CALLS_FOR_A_TASK:
+                break
             todo.remove(task)
             if attempt(task):
                 done.append(task["text"])
@@ -104,7 +109,7 @@ def forward(self, taskInfo):
             else:
                 todo.append(task)  # to the back, so that one hard task can't block the rest
 
-        if sprint == SPRINTS:
+        if sprint == SPRINTS or self.calls_left() < CALLS_FOR_A_TASK:
             break
         unfinished = [task["text"] for task in todo]
         review = notes(done=done, carried_over=unfinished, turned_away=refused, backlog=backlog)

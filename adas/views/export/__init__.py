@@ -49,9 +49,9 @@ if __name__ == "__main__":
 
 
 def export(design: Design, harness: Harness) -> str:
-    settings = harness.settings
+    settings = harness.domain.settings
     works_in_folder, has_loop = uses_workspace(design.code), "tools" in design.code
-    seed = seed_for(settings, SINGLE_TASK, 0)
+    seed = seed_for(settings.shuffle_seed, SINGLE_TASK, 0)
     job = asdict(harness.job(design.code, "", seed, harness.installed(design.code)))
     job["helpers"] = re.sub(r"(?m)^from adas\..*\n", "", job["helpers"])
     job["checks_answer"] = False  # the domain is not exported
