@@ -1,15 +1,15 @@
 """Runs a design on a task, with each model call and tool call kept in the journal."""
 
 import logging
-import threading
 import time
-from collections import Counter
 from contextlib import nullcontext
+from dataclasses import replace
 from typing import Any
 
 from adas.errors import PromptTooLong
 from adas.evaluation.harness import WORKSPACE_TOOLS, Harness
 from adas.evaluation.phrases import money
+from adas.evaluation.slots import Slots
 from adas.models.client import Client, Request
 from adas.records.base import digest
 from adas.records.calls import Call
@@ -51,18 +51,16 @@ class _Journalled:
         self.harness, self.client, self.toolbox, self.scope = harness, client, toolbox, scope
         self.journal = client.journal
         self.accepted: dict[tuple[int, int], Call] = {}  # by step and turn
-        self._seen: Counter[tuple[str, str]] = Counter()
+        self._slots = Slots(self._recorded_keys)
         self._histories: dict[int, list[str]] = {}  # a digest of its changes, for each workspace
-        self._lock = threading.Lock()
 
     def begin(self) -> None:
-        self._seen.clear()
+        self._slots = Slots(self._recorded_keys)
         self._histories.clear()
         self.accepted.clear()
 
     def ask(self, ask: Ask) -> Reply:
         messages = [dict(message) for message in ask.messages]
-        place = self._unique(ask.place, digest(ask.attempt, messages, ask.shape, ask.temperature))
         request = Request(
             "agent",
             self.scope,
@@ -74,8 +72,8 @@ class _Journalled:
             model=ask.model,
             tools=[tool.schema for tool in map(self.harness.tool, ask.tools) if tool],
             must_answer=ask.must_answer and bool(ask.tools),
-            slot=place,
         )
+        request = replace(request, slot=self._slots.take(ask.place, request.key.partition(".")[2]))
         call = self.accepted[ask.step, ask.turn] = self.client.complete(request)
         if log.isEnabledFor(logging.DEBUG):
             spent = money(self.journal.total.cost_usd)
@@ -93,7 +91,7 @@ class _Journalled:
         sees_files = use.tool in WORKSPACE_TOOLS or (tool and tool.takes_context)
         history = self._histories.get(use.workspace, []) if sees_files else []
         content = digest(use.tool, use.args, use.keywords, *history)
-        key = f"{self._unique(use.place, content)}.{content}"
+        key = f"{self._slots.take(use.place, content)}.{content}"
         if call := self.journal.get(ToolCall, self.scope, key):
             self.toolbox.workspaces.replay(use.workspace, call.changes)
         else:
@@ -101,6 +99,10 @@ class _Journalled:
         if call.changes:
             self._histories[use.workspace] = [digest(history, call.changes)]
         return call.result
+
+    def _recorded_keys(self) -> list[str]:
+        lines = [*self.journal.all(Call, self.scope), *self.journal.all(ToolCall, self.scope)]
+        return [line.key for line in lines]
 
     def _perform(self, use: Use, key: str) -> ToolCall:
         self.client.raise_if_halted()
@@ -122,10 +124,3 @@ class _Journalled:
             started=started,
             seconds=time.time() - started,
         )
-
-    def _unique(self, place: str, content: str) -> str:
-        """A loop may run one command twice, and threads may send one prompt twice."""
-        with self._lock:
-            earlier = self._seen[place, content]
-            self._seen[place, content] += 1
-        return f"{place}+{earlier}" if earlier else place

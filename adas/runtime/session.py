@@ -23,6 +23,7 @@ from adas.runtime.conversation import Conversation, Host, ask_again_if_unreadabl
 from adas.runtime.flow import Flow, Info, Inputs
 
 DESIGN_FILE = "<design>"
+IN_A_THREAD = "thread"  # starts the place of a step that a design's own thread takes
 # Designs from ADAS and ADAS_coding use these without importing them.
 IMPLICIT_IMPORTS = {"np": "numpy", "random": "random", "json": "json", "copy": "copy"}
 
@@ -112,7 +113,7 @@ class Session:
             origin = {"sources": sources, "after": after, "computed": inputs.computed}
             self.host.note({"id": number, "kind": kind, "lines": lines, **origin, **details})
             in_order = folder.queue(number, writes) if folder else nullcontext()
-            return NewStep(number, self._place(frames), allowed, in_order)
+            return NewStep(number, self._place(frames, details.get("agent_id")), allowed, in_order)
 
     def expect_spare_calls(self) -> Future[int]:
         """For a tool loop to say, as it ends, how many of its calls it did not need."""
@@ -157,15 +158,18 @@ class Session:
         self._counts[kind] += allowed
         return int(allowed)
 
-    def _place(self, frames: list[FrameType]) -> str:
-        """Work in a design's own thread is known by its function and that function's arguments."""
+    def _place(self, frames: list[FrameType], agent_id: int | None) -> str:
+        """Work in a design's own thread is known by its function and what that was given."""
         if threading.current_thread() is self._thread:
             return str(next(self._places))
-        work: list[Any] = []
+        work: list[Any] = [agent_id]
         for frame in frames[:1]:
-            values = map(frame.f_locals.get, frame.f_code.co_varnames[: frame.f_code.co_argcount])
-            work = [frame.f_code.co_name, *(v for v in values if isinstance(v, int | float | str))]
-        return f"thread{zlib.crc32(ascii(work).encode())}"
+            code = frame.f_code
+            values = map(
+                frame.f_locals.get, code.co_varnames[: code.co_argcount] + code.co_freevars
+            )
+            work += [code.co_name, *(v for v in values if isinstance(v, int | float | str))]
+        return f"{IN_A_THREAD}{zlib.crc32(ascii(work).encode())}"
 
     def _load(self, tree: ast.Module) -> Any:
         nodes = list(ast.walk(tree))

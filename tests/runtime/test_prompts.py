@@ -23,7 +23,9 @@ def questions():
 
 def first_request(harness, options="", instruction="Go."):
     asked = []
-    code = forward(f'return LLMAgentBase(["answer"], "A", {options})([taskInfo], "{instruction}")[0]')
+    code = forward(
+        f'return LLMAgentBase(["answer"], "A", {options})([taskInfo], "{instruction}")[0]'
+    )
     harness.run(code, "the task", lambda r: asked.append(r) or (json.dumps({"answer": DOUBLER}),))
     return asked[0]
 
@@ -35,7 +37,10 @@ def first_request(harness, options="", instruction="Go."):
         ("an expert", "You are an expert."),
         ("a careful editor. Keep it short.", "You are a careful editor. Keep it short."),
         ("You are a support agent", "You are a support agent"),
-        ("Classify the ticket. Costs are in $fields.", "Classify the ticket. Costs are in $fields."),
+        (
+            "Classify the ticket. Costs are in $fields.",
+            "Classify the ticket. Costs are in $fields.",
+        ),
         ("The rules:\n- be brief", "The rules:\n- be brief"),
         ("あなたは数学の先生です。", "あなたは数学の先生です。"),
     ],
@@ -96,7 +101,7 @@ def test_the_meta_agent_is_told_of_the_workspace_where_it_matters(harness, quest
 
 
 def test_the_meta_agent_is_told_each_models_price(questions):
-    models = [Model("small", None, price=Price(0.1, 0.4)), Model("big", None)]
+    models = [Model("small", None, price=Price(0.1, 0.4, 0.1)), Model("big", None)]
     api = questions.describe_api([], models)
     assert '"small": $0.1 in and $0.4 out' in api and '"big": price unknown' in api
 

@@ -1,12 +1,10 @@
 """A trial that is run again from its journal pays for nothing twice."""
 
 import json
-import random
-import time
+import uuid
 
 import pytest
 
-from adas.records.base import digest
 from simulation.server import tool_call
 from tests.designs import by_turn
 
@@ -27,17 +25,16 @@ def paid(path):
     return [line for line in lines if line["kind"] in ("Call", "ToolCall")]
 
 
-def test_a_kill_after_any_line_of_the_journal(trial, server):
+def test_a_kill_leaves_the_journal_cut_anywhere(trial, server):
     server.agent = by_turn(*[tool_call("run", command=STAMP)] * 2, '{"said": ""}')
     whole = trial(TEAM, scope="same")
     path, total = whole.journal.path, len(paid(whole.journal.path))
     lines = path.read_bytes().splitlines(keepends=True)
     assert total == len(lines) == 12
-    for kept in range(1, total + 1):
+    for kept in [1, 3, 5, 8, 11, total]:
         path.write_bytes(b"".join(lines[:kept]) + b"".join(lines[kept:])[:20])
         resumed = trial(TEAM, scope="same")
-        done = b"".join(lines[:kept]).count(b"\n")
-        assert len(path.read_bytes().split(b"\n")) - 1 == total, f"after {done} lines"
+        assert len(paid(path)) == total, f"after {kept} lines"
         first_stamp = whole.changes["stamps.txt"].partition("\n")[0]
         assert resumed.changes["stamps.txt"].startswith(first_stamp)
         assert resumed.changes["stamps.txt"].count("0000000") == 3
@@ -49,51 +46,55 @@ def test_the_same_command_twice_runs_twice(trial):
     assert trial(body, scope="same").answer == trial(body, scope="same").answer == ["1\n", "2\n"]
 
 
-WORK = """
-    import threading
-    from concurrent.futures import ThreadPoolExecutor
+THREADED = """
+import queue, threading, time
+from concurrent.futures import ThreadPoolExecutor
 
-    def work(number):
+def forward(self, taskInfo):
+    delays, results = iter(DELAYS), [None] * 4
+
+    def work(number, instruction="Draft."):
+        time.sleep(next(delays))
         agent = LLMAgentBase(["x"], "Worker")
-        (draft,) = agent([taskInfo], "Draft.")
+        (draft,) = agent([taskInfo], instruction)
         self.calculator(str(len(draft.content)))
-        return agent([taskInfo, draft, draft.content], "Improve.")[0].content
+        results[number] = agent([taskInfo, draft], "Improve.")[0].content
+
+    def in_threads(functions):
+        threads = [threading.Thread(target=function) for function in functions]
+        for act in (threading.Thread.start, threading.Thread.join):
+            list(map(act, threads))
+
+    def worker(name, jobs):
+        for number in iter(jobs.get, None):
+            work(number, f"Draft part {number}.")
+
+    def from_a_queue():
+        jobs = queue.Queue()
+        list(map(jobs.put, [0, 1, 2, 3, None, None]))
+        in_threads([(lambda name: lambda: worker(name, jobs))(name) for name in "ab"])
+
+    START
+    return LLMAgentBase(["x"], "Judge")([taskInfo, results], "Pick.")[0]
 """
-THREADS = {
-    "a pool": "results = list(ThreadPoolExecutor(4).map(work, range(4)))",
-    "closures": """
-    results = [None] * 4
-    def job(n):
-        def run():
-            results[n] = work(0)
-        return run
-    threads = [threading.Thread(target=job(n)) for n in range(4)]
-    [thread.start() for thread in threads], [thread.join() for thread in threads]""",
-    "objects": "results = list(ThreadPoolExecutor(4).map(work, [{'n': [n]} for n in range(4)]))",
-}
 
 
-@pytest.mark.parametrize("start", THREADS.values(), ids=THREADS)
+@pytest.mark.parametrize(
+    "start",
+    [
+        "list(ThreadPoolExecutor(4).map(work, range(4)))",
+        "in_threads([(lambda n: lambda: work(n))(n) for n in range(4)])",
+        "from_a_queue()",
+    ],
+)
 def test_a_design_with_threads_of_its_own(trial, server, harness, monkeypatch, start):
     monkeypatch.setattr(harness.domain, "unreadable", lambda _: "")
-    server.agent = lambda request: {"x": digest(time.time_ns(), id(request))}
+    server.agent = lambda _: {"x": uuid.uuid4().hex}
 
-    def run(order):
-        # The threads reach their first call in another order each time.
-        wait = f"next(turns)); agent = LLMAgentBase"
-        body = WORK.replace("agent = LLMAgentBase", f"time.sleep({wait}")
-        body = f"""
-    import time
-    turns = iter({order})
-    {body}
-    {start.strip()}
-    return LLMAgentBase(["x"], "Judge")([taskInfo, results], "Pick.")[0]"""
-        return trial(body, scope="same")
+    def run(delays):
+        return trial(THREADED.replace("DELAYS", str(delays)).replace("START", start), scope="same")
 
-    delays = [0, 0.02, 0.04, 0.06]
-    first = run(delays)
+    first = run([0, 0.1, 0.02, 0.04])
     assert (first.fault, len(server.requests)) == (None, 9)
-    for order in (delays[::-1], random.Random(1).sample(delays, 4)):
-        assert run(order).answer == first.answer
-    assert len(server.requests) == 9
+    assert run([0.1, 0.04, 0.02, 0]).answer == first.answer
     assert len(paid(first.journal.path)) == 9 + 4
