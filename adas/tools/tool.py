@@ -5,10 +5,23 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NotRequired, get_type_hints, is_typeddict
+from types import UnionType
+from typing import (
+    Annotated,
+    Any,
+    Literal,
+    NotRequired,
+    Union,
+    get_args,
+    get_origin,
+    get_type_hints,
+    is_typeddict,
+)
 
 from adas.errors import AdasError
 from adas.sandbox.program import Runner
+
+ADDRESS = re.compile(" at 0x[0-9a-f]+")  # in a default's repr; prompts must not vary
 
 
 @dataclass(frozen=True)
@@ -33,15 +46,16 @@ class Tool:
         self.signature = whole.replace(parameters=self.parameters)
         self.purpose = " ".join((function.__doc__ or "").split())
         listed = ", ".join(str(each.replace(annotation=each.empty)) for each in self.parameters)
-        self.description = f"{self.name}({re.sub(' at 0x[0-9a-f]+', '', listed)}): {self.purpose}"
+        self.description = f"{self.name}({ADDRESS.sub('', listed)}): {self.purpose}"
 
     @property
     def typed_description(self) -> str:
         """With the types of the parameters and of the result, for whoever writes a call."""
-        signature = re.sub(
-            r"\b(\w+\.|<locals>\.)+(?=[A-Z])| at 0x[0-9a-f]+", "", str(self.signature)
-        )
-        return f"{self.name}{signature}: {self.purpose}"
+        hints = {name: _Named(_type_name(kind)) for name, kind in self.types.items()}
+        typed = [p.replace(annotation=hints.get(p.name, p.empty)) for p in self.parameters]
+        returns = hints.get("return", inspect.Signature.empty)
+        signature = inspect.Signature(typed, return_annotation=returns)
+        return f"{self.name}{ADDRESS.sub('', str(signature))}: {self.purpose}"
 
     @property
     def runs_programs(self) -> bool:
@@ -95,3 +109,25 @@ class Tool:
     def _failure(self, reason: str) -> Any:
         message = f"Error: {reason[:1000]}"
         return {"ok": False, "stdout": "", "stderr": message} if self.runs_programs else message
+
+
+class _Named(str):
+    """A signature shows each annotation's repr."""
+
+    def __repr__(self) -> str:
+        return str(self)
+
+
+def _type_name(kind: Any) -> str:
+    """As a design meets it: a model or a TypedDict is a dict with these keys."""
+    origin, parts = get_origin(kind), get_args(kind)
+    if origin is Annotated:
+        return _type_name(parts[0])
+    if origin in (Union, UnionType):
+        return " | ".join(map(_type_name, parts))
+    if origin:
+        named = map(repr if origin is Literal else _type_name, parts)
+        return f"{_type_name(origin)}[{', '.join(named)}]"
+    if keys := kind.__annotations__ if is_typeddict(kind) else getattr(kind, "model_fields", ()):
+        return "{" + ", ".join(keys) + "}"
+    return "None" if kind is type(None) else getattr(kind, "__name__", "...")
