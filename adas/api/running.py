@@ -76,6 +76,8 @@ def run_design(
 
     with resumable(chosen, ["agent"], None, *work) as evaluator:
         harness, trials = evaluator.harness, evaluator.trials
+        if run and run.tasks and run.domain == chosen.domain:
+            evaluator.prepare(run.tasks)  # its labels, and its examples
         if ask_user:
             harness.add_tool(Person(ask_user).ask_user)
         log.info("Running %s on %s.", title(found), chosen.agent_model)
