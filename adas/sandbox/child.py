@@ -15,7 +15,6 @@ from typing import Any, NoReturn
 
 from adas.runtime.pipe import Pipe, run_job
 from adas.sandbox import limits
-from adas.sandbox.reuse import leaves_no_trace
 
 
 def serve(connection: int, *streams: int) -> None:
@@ -34,8 +33,7 @@ def _run_design(channel: int, inbox: socket.socket) -> bool:
     """True if this process is as good as new. It then offers itself, with its CPU time so far."""
     pipe = Pipe(socket.socket(fileno=channel))
     job = json.loads(pipe.lines.readline())
-    # A domain's helpers may run code that a model wrote.
-    if not (stays := not job.get("helpers") and leaves_no_trace(job["code"])):
+    if not (stays := job.pop("shares_process")):
         inbox.close()
     _limit_cpu(job["timeout"], for_good=not stays)
     _discard_output()
@@ -43,7 +41,8 @@ def _run_design(channel: int, inbox: socket.socket) -> bool:
     # The second thread listens to the pipe.
     if stays := stays and not ending["done"].get("fault") and threading.active_count() <= 2:
         inbox.sendall(str(time.process_time()).encode())
-    pipe.send(**ending)
+    with suppress(ConnectionError):  # the host may refuse the answer, and still send the next job
+        pipe.send(**ending)
     if stays:
         for thread in {*threading.enumerate()} - {threading.current_thread()}:
             thread.join()

@@ -13,44 +13,47 @@ from adas.sandbox.usage import TICK_SECONDS, Stopped
 from adas.sandbox.workspaces.folders import copy_folder, lay_changes
 
 
-def run_program(cell: SandboxProcess, program: Program) -> Result:
+def run_program(process: SandboxProcess, program: Program) -> Result:
     try:
         if program.start:
             with machine.shortages_stop_the_run():  # a start that can't be read is not its fault
-                copy_folder(program.start, cell.folder)
-        lay_changes(dict(program.changes), cell.folder)
-        lay_changes({os.path.normpath(p): text for p, text in program.files.items()}, cell.folder)
+                copy_folder(program.start, process.folder)
+        lay_changes(dict(program.changes), process.folder)
+        lay_changes(
+            {os.path.normpath(p): text for p, text in program.files.items()}, process.folder
+        )
     except (OSError, ValueError) as error:
         if getattr(error, "errno", None) in machine.SHORTAGES:
             raise
-        return Result(stderr=f"Can't start the program: {error}".replace(f"{cell.folder}/", ""))
-    libraries = {f"{path}/": "" for path in (cell.environment.site, cell.environment.stdlib)}
-    return run_command(cell, program.command, program.stdin, program.timeout, libraries)
+        return Result(stderr=f"Can't start the program: {error}".replace(f"{process.folder}/", ""))
+    libraries = {f"{path}/": "" for path in (process.environment.site, process.environment.stdlib)}
+    return run_command(process, program.command, program.stdin, program.timeout, libraries)
 
 
 def run_command(
-    cell: SandboxProcess, command: list[str], stdin: str, timeout: float, names: dict[str, str]
+    process: SandboxProcess, command: list[str], stdin: str, timeout: float, names: dict[str, str]
 ) -> Result:
     """`names` are replacements for the output, made before those of the temporary folders."""
     stopped = ""
     with ExitStack() as stack:
         with ExitStack() as theirs:
             streams = _Streams(stdin, stack, theirs)
-            cell.start({"command": command, "timeout": timeout}, streams.theirs)
+            process.start({"command": command, "timeout": timeout}, streams.theirs)
         try:
-            while not streams.exchange_until(cell):
+            while not streams.exchange_until(process):
                 pass
-            cell.finish(by_itself=True)
+            process.finish(by_itself=True)
         except Stopped as stop:
             stopped = str(stop)
-        cell.finish()
-        out, err = (_stable(text, names | _temporary_paths(cell)) for text in streams.rest())
+        process.finish()
+        out, err = (_stable(text, names | _temporary_paths(process)) for text in streams.rest())
     if max(map(len, streams.output.values())) > OUTPUT_BYTES:
         stopped = f"printed more than {OUTPUT_BYTES // MB} MB"
-    machine.require_disk(cell.scratch.parent, out + err)
-    if refused := isolation.refusal(cell.kind, out + err):
+    if not stopped:  # a command that succeeds may print anything, such as a log of old errors
+        process.suspect(out * bool(process.exit_code) + "\n" + err)
+    if refused := isolation.refusal(process.kind, out + err):
         err = f"{err.rstrip()}\n{refused}\n".lstrip()
-    return Result(out, err, -1 if stopped else cell.exit_code, stopped, refused)
+    return Result(out, err, -1 if stopped else process.exit_code, stopped, refused)
 
 
 class _Streams:
@@ -71,12 +74,12 @@ class _Streams:
         self._stdin = ours[0]
         self.output = {stream.fileno(): bytearray() for stream in ours[1:]}
 
-    def exchange_until(self, cell: SandboxProcess) -> bool:
+    def exchange_until(self, process: SandboxProcess) -> bool:
         """Move what is ready, for one tick at most. True once the command has ended."""
-        self._poll.register(cell.control, select.POLLIN)
+        self._poll.register(process.control, select.POLLIN)
         started = time.monotonic()
         for descriptor, _ in self._poll.poll(TICK_SECONDS * 1000):
-            if descriptor == cell.control.fileno():
+            if descriptor == process.control.fileno():
                 return True
             if descriptor not in self.output:
                 self._feed()
@@ -84,7 +87,7 @@ class _Streams:
                 self._poll.unregister(descriptor)
             elif len(self.output[descriptor]) > OUTPUT_BYTES:
                 raise Stopped
-        cell.tick(time.monotonic() - started)
+        process.tick(time.monotonic() - started)
         return False
 
     def rest(self) -> list[str]:
@@ -109,10 +112,11 @@ class _Streams:
             self._stdin.close()
 
 
-def _temporary_paths(cell: SandboxProcess) -> dict[str, str]:
-    names = {str(cell.environment.prefix): "$VIRTUAL_ENV", str(cell.scratch): "$TMPDIR"}
-    folder = isolation.FOLDER_IN_BUBBLEWRAP if cell.kind == "bubblewrap" else str(cell.folder)
-    return names | {f"{folder}/": "", folder: "."}
+def _temporary_paths(process: SandboxProcess) -> dict[str, str]:
+    names = {str(process.environment.prefix): "$VIRTUAL_ENV", str(process.scratch): "$TMPDIR"}
+    for folder in (str(process.folder), isolation.MOUNTED_FOLDER):
+        names |= {f"{folder}/": "", folder: "."}
+    return names
 
 
 def _stable(text: str, names: dict[str, str]) -> str:

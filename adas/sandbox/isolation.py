@@ -6,6 +6,7 @@ import sys
 from collections.abc import Iterator
 from functools import cache
 from glob import glob
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -25,9 +26,9 @@ SYSTEM_PATHS = (
 )
 DEVICES = ("/dev/urandom", "/dev/random", "/dev/zero")
 SYSTEM_PROGRAMS = "/usr/local/bin:/usr/bin:/bin:/usr/local/go/bin:/opt/homebrew/bin"
-FOLDER_IN_BUBBLEWRAP = (
-    "/adas-project"  # it is taken out of output, so no text may hold it by chance
-)
+# This path is taken out of output, so it must be one that no text holds by chance.
+MOUNTED_FOLDER = "/adas-project"
+MOUNTED_SCRATCH = ("/tmp", "/dev/shm")  # programs use these whatever TMPDIR says
 PYTHON_VARIABLES = {
     "PYTHONHASHSEED": "0",
     "PYTHONUTF8": "1",
@@ -40,6 +41,8 @@ REFUSALS = {
     rf"(?is)\b(?:socket|bind|listen)\b.{{0,400}}{DENIED}": "sockets, even on 127.0.0.1",
     rf"{DENIED}: '/tmp/|/tmp/\S*: {DENIED}": "/tmp on this machine, only $TMPDIR",
     rf"(?s)SemLock.{{0,400}}{DENIED}": "the locks of multiprocessing on this machine",
+    rf"{DENIED}: '/(?:proc|sys)/": "/proc or /sys",
+    rf"(?s)openpty.{{0,400}}(?:{DENIED}|No such file)|out of pty devices": "terminals",
 }
 
 
@@ -52,17 +55,24 @@ def candidates(isolation: str) -> list[str]:
 
 def plan(isolation: str, environment: Environment, folder: Path, scratch: Path) -> dict[str, Any]:
     """What `confine.confine` carries out. Only `folder` and `scratch` can be written."""
-    plan: dict[str, Any] = {"folder": str(folder), "scratch": str(scratch)}
+    mounts = [["--bind", str(scratch), path] for path in MOUNTED_SCRATCH]
+    mounts += [["--bind", str(folder), MOUNTED_FOLDER], *_read_only_mounts(environment)]
+    plan: dict[str, Any] = {
+        "writable": [str(folder), str(scratch)],
+        "writable_when_mounted": [MOUNTED_FOLDER, *MOUNTED_SCRATCH],
+        "variables": _variables(environment),
+    }
     if isolation == "bubblewrap":
-        words = [*_bubblewrap(folder, scratch), *_mounts(environment)]
-        plan = {"folder": FOLDER_IN_BUBBLEWRAP, "scratch": "/tmp", "bubblewrap": words}
+        plan["bubblewrap"] = _bubblewrap(mounts)
     elif isolation != "none":
         plan["readable"] = [*_open_paths(environment), *DEVICES]
-    return plan | {"variables": _variables(environment, plan["folder"])}
+    if isolation == "landlock":  # alone it can't give a /tmp, or keep `chmod` from the user's files
+        plan |= {"root": str(scratch.with_name("root")), "mounts": [*_devices(), *mounts]}
+    return plan
 
 
 def modules_for(isolation: str) -> list[str]:
-    """What the zygote should import before it forks a sandbox of this kind."""
+    """What the fork server should import before it forks a sandbox of this kind."""
     return ["nono_py"] if isolation in ("landlock", "seatbelt") else []
 
 
@@ -87,16 +97,17 @@ def refusal(isolation: str, output: str) -> str:
     return ""
 
 
-def _variables(environment: Environment, folder: str) -> dict[str, str]:
+def _variables(environment: Environment) -> dict[str, str]:
     return python_variables(environment) | {
         "VIRTUAL_ENV": str(environment.prefix),
-        "PROJECT_ROOT": folder,
         # Byte code could outlive an edit that is made within the same second.
         "PYTHONDONTWRITEBYTECODE": "1",
         "LANG": "C.UTF-8" if sys.platform == "linux" else "en_US.UTF-8",
         "USER": "sandbox",
         "LOGNAME": "sandbox",
         "GIT_CONFIG_NOSYSTEM": "1",  # git gives up on a file that it can see but not read
+        **{f"GIT_{who}_NAME": "sandbox" for who in ("AUTHOR", "COMMITTER")},
+        "EMAIL": "sandbox@localhost",
     }
 
 
@@ -131,25 +142,35 @@ def _open_paths(environment: Environment) -> list[str]:
     return [str(part) for path in _readable(environment) for part in around_hidden(path)]
 
 
-def _bubblewrap(folder: Path, scratch: Path) -> list[str]:
+def _bubblewrap(mounts: list[list[str]]) -> list[str]:
     words = [shutil.which("bwrap") or "bwrap", "--unshare-all", "--unshare-user", "--as-pid-1"]
     words += ["--hostname", "sandbox", "--cap-drop", "ALL", "--proc", "/proc", "--dev", "/dev"]
-    words += ["--bind", str(scratch), "/tmp", "--bind", str(scratch), "/dev/shm"]
-    return [*words, "--bind", str(folder), FOLDER_IN_BUBBLEWRAP]
+    made = [mount[1] for mount in mounts if mount[0] == "--tmpfs"]
+    closing = (["--remount-ro", path] for path in [*made, "/dev", "/"])
+    return [*words, *chain(*mounts, *closing)]
+
+
+def _devices() -> list[list[str]]:
+    """What bubblewrap's --dev gives. Landlock keeps /proc unread, but /dev/stdin leads there."""
+    links = {"fd": "", "stdin": "0", "stdout": "1", "stderr": "2"}
+    return [
+        *(["--ro-bind", path, path] for path in ("/proc", "/dev/null", *DEVICES)),
+        *(["--symlink", f"/proc/self/fd/{to}", f"/dev/{name}"] for name, to in links.items()),
+    ]
 
 
 @cache
-def _mounts(environment: Environment) -> list[str]:
-    words, masks = [], []
+def _read_only_mounts(environment: Environment) -> list[list[str]]:
+    """As options of bubblewrap. An empty folder is laid over each hidden one."""
+    mounts = []
     for path in _readable(environment):
         if path.is_symlink() and path.parent == Path("/"):  # /bin is often a link to /usr/bin
-            words += ["--symlink", str(path.readlink()), str(path)]
+            mounts.append(["--symlink", str(path.readlink()), str(path)])
             continue
-        words += ["--ro-bind", str(path), str(path)]
+        mounts.append(["--ro-bind", str(path), str(path)])
         real = path.resolve()
         inside = [hidden for hidden in environment.hidden if real in hidden.parents]
         for hidden in inside:
             if not any(other in hidden.parents for other in inside):
-                masks.append(str(path / hidden.relative_to(real)))
-                words += ["--tmpfs", masks[-1]]
-    return words + [word for path in [*masks, "/dev", "/"] for word in ("--remount-ro", path)]
+                mounts.append(["--tmpfs", str(path / hidden.relative_to(real))])
+    return mounts

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 MB, GB = 2**20, 2**30
 MESSAGE_BYTES = 8 * MB  # a prompt, a tool's arguments or an answer
 OUTPUT_BYTES = 16 * MB  # on each of a command's streams
-REPORT_BYTES = 1024  # messages to the zygote and from a supervisor are padded to this
+REPORT_BYTES = 1024  # messages to the fork server and from a supervisor are padded to this
 SLEEP_FACTOR = 3  # a job may sleep this many times as long as it may compute
 MOST_SANDBOXES = 128
 FILES_FOR_A_TRIAL = 8  # its design, its shell, a command's pipes and a connection to the model

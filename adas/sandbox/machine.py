@@ -2,6 +2,7 @@
 
 import errno
 import os
+import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -15,6 +16,13 @@ from adas.sandbox.limits import COMMAND, MB
 FULL_DISK = (errno.ENOSPC, errno.EDQUOT)
 SHORTAGES = (*FULL_DISK, errno.EMFILE, errno.ENFILE, errno.EAGAIN, errno.ENOMEM)
 LEAST_DISK, LEAST_FILES, LEAST_MEMORY = MB, 16, 256 * MB
+NO_SPACE = "No space left on device|Disk quota exceeded"
+# What shells and Python print if a process was killed, or the machine refused it something.
+SUSPICIOUS = re.compile(
+    r"^Killed$|: line \d+: +\d+ Killed\b|died with <Signals.SIGKILL|fork: .{0,7}Resource temp"
+    rf"|can't start new thread|Cannot allocate memory|open files in system|{NO_SPACE}",
+    re.MULTILINE,
+)
 
 
 class Shortage(ServiceError):
@@ -26,13 +34,20 @@ def cores() -> int:
     return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 
-def require_disk(folder: Path, output: str = "") -> None:
-    """`output` is a job's. If it tells of a full disk, there must be room for all it may write."""
+def may_have_caused(errors: str, folder: Path) -> bool:
+    """Whether a job's errors could be the machine's. If it is still short, the run stops."""
+    if not SUSPICIOUS.search(errors := errors[-20_000:]):
+        return False
+    if re.search(NO_SPACE, errors):
+        require_disk(folder, COMMAND.disk)  # all that a job may write
+    return True
+
+
+def require_disk(folder: Path, needed: int = LEAST_DISK) -> None:
     with shortages_stop_the_run():
         disk = os.statvfs(folder)
-    needed = COMMAND.disk if os.strerror(errno.ENOSPC) in output else LEAST_DISK
-    no_room = disk.f_blocks and disk.f_bavail * disk.f_frsize < needed
-    if no_room or (disk.f_files and disk.f_favail < LEAST_FILES):
+    no_space = disk.f_blocks and disk.f_bavail * disk.f_frsize < needed
+    if no_space or (disk.f_files and disk.f_favail < LEAST_FILES):
         raise _full_disk()
 
 
@@ -57,5 +72,5 @@ def shortages_stop_the_run() -> Iterator[None]:
 def _full_disk() -> Shortage:
     return Shortage(
         "The temporary folder is full, so nothing more can be run or scored. "
-        "Make room there or set TMPDIR, then run the same command again."
+        "Free some space there or set TMPDIR, then run the same command again."
     )

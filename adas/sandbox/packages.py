@@ -1,6 +1,8 @@
 """Installs the packages that a user or a task lists: outside the sandbox, from wheels, once."""
 
+import errno
 import logging
+import os
 import re
 import shutil
 import subprocess
@@ -9,6 +11,7 @@ import sysconfig
 import tempfile
 from collections.abc import Iterable
 from importlib.metadata import distributions
+from importlib.util import find_spec
 from pathlib import Path
 
 from packaging.requirements import InvalidRequirement, Requirement
@@ -18,10 +21,12 @@ from platformdirs import user_cache_path
 from adas.errors import InputError, ServiceError
 from adas.records.base import digest
 from adas.sandbox.environment import Interpreter
+from adas.sandbox.machine import NO_SPACE
 
 log = logging.getLogger("adas")
 # Installers take a name with one of these endings for a file.
 ARCHIVE = re.compile(r"(?i)\.(whl|zip|egg|tar|t?gz|t?bz2?|t?xz|t?lz|lzma|zst)$")
+INDEX_VARIABLE = re.compile(r"(PIP|UV)_(\w*INDEX(_URL)?|FIND_LINKS)")
 SHEBANG = re.compile(rb"#!/bin/sh\n'''exec' .*\n' '''\n|#!.*python.*\n")
 MISSING = re.compile(r"No module named '?([A-Za-z_]\w{0,60})(?![\w.])")
 # Well-known modules whose package has another name.
@@ -94,7 +99,7 @@ def missing_package_advice(output: str, own_files: Iterable[str] = ()) -> str:
 
 def _run_installer(requirements: tuple[str, ...], python: Interpreter, target: Path) -> None:
     """Wheels only, since building from source would run the package's code outside the sandbox."""
-    if uv := shutil.which("uv", path=sysconfig.get_path("scripts")) or shutil.which("uv"):
+    if uv := _find_uv():
         command = [uv, "pip", "install", "--python", str(python.executable), "--compile-bytecode"]
     else:
         command = [sys.executable, "-m", "pip", "--python", str(python.executable), "install"]
@@ -106,11 +111,21 @@ def _run_installer(requirements: tuple[str, ...], python: Interpreter, target: P
         )
     if "No module named pip" in done.stderr:
         raise InputError("Installing packages needs uv or pip. Install adas-search[uv].")
+    if done.returncode and re.search(NO_SPACE, done.stderr):
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
     if done.returncode:
         raise InputError(
             f"Can't install {', '.join(requirements)} from wheels. Check the names, or make an "
             f"environment yourself and pass --python.\n{done.stderr.strip()[-1000:]}"
         )
+
+
+def _find_uv() -> str | None:
+    """It is faster, but would ignore an index that the user has named only to pip."""
+    named = {name.partition("_")[0] for name in os.environ if INDEX_VARIABLE.fullmatch(name)}
+    if named == {"PIP"} and find_spec("pip"):
+        return None
+    return shutil.which("uv", path=sysconfig.get_path("scripts")) or shutil.which("uv")
 
 
 def _use_python_by_name(scripts: Path) -> None:

@@ -3,18 +3,18 @@
 import logging
 import re
 import threading
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any, Self, TypeVar
 
 from adas.errors import ServiceError
 from adas.sandbox import isolation as isolations
 from adas.sandbox import machine
-from adas.sandbox.cells import Cells, Purpose
 from adas.sandbox.commands import run_command, run_program
 from adas.sandbox.process import SandboxProcess
+from adas.sandbox.process_pool import ProcessPool, Purpose
 from adas.sandbox.program import Program, Result
+from adas.sandbox.reuse import is_self_contained
 from adas.sandbox.shell import Shell
 from adas.sandbox.software import Software
 
@@ -30,7 +30,7 @@ class Sandbox:
     def __init__(self, isolation: str = "auto", packages: Sequence[str] = (), python: str = ""):
         self.wanted, self.software = isolation, Software(packages, python)
         self._kind = ""
-        self._opened: Cells | None = None
+        self._opened: ProcessPool | None = None
         self._closed = False
         self._lock = threading.RLock()
 
@@ -52,16 +52,16 @@ class Sandbox:
 
     def run(self, program: Program) -> Result:
         if program.lent:
-            environment = self.software.lending(program.lent, self._cells.root)
+            environment = self.software.lending(program.lent, self._pool.root)
         else:
-            environment = self.software.environment(program.packages, self._cells.root)
+            environment = self.software.environment(program.packages, self._pool.root)
         job = partial(run_program, program=program)
-        return self._cells.use(Purpose("command", environment), job)
+        return self._pool.use(Purpose("command", environment), job)
 
     def shell(self, packages: Sequence[str] = ()) -> Shell:
         with machine.shortages_stop_the_run():
-            cells = self._cells
-            return Shell(cells, partial(self.software.environment, packages, cells.root))
+            pool = self._pool
+            return Shell(pool, partial(self.software.environment, packages, pool.root))
 
     def installed(self, packages: Sequence[str] = ()) -> str:
         """What commands can use, for a prompt. It installs what is missing."""
@@ -69,36 +69,35 @@ class Sandbox:
 
     def run_design(self, job: dict[str, Any], talk: Callable[[SandboxProcess], T]) -> T:
         """Start the job and let `talk` serve it; both again if it is killed from outside."""
+        # A domain's helpers may run code that a model wrote.
+        shares = not job["helpers"] and is_self_contained(job["code"])
 
-        def attempt(cell: SandboxProcess) -> T:
-            cell.start(job)
-            return talk(cell)
+        def attempt(process: SandboxProcess) -> T:
+            process.start(job | {"shares_process": shares})
+            result = talk(process)
+            if b'"fault":' in process.last_line:
+                process.suspect(process.last_line.decode(errors="replace"))
+            return result
 
-        return self._cells.use(self._for_design(job["code"]), attempt)
-
-    @contextmanager
-    def job(self, purpose: str, job: dict[str, Any]) -> Iterator[SandboxProcess]:
-        with self._cells.lend(self._for_design(job["code"]), self.isolation) as cell:
-            cell.start(job)
-            yield cell
+        return self._pool.use(self._for_design(job["code"]), attempt)
 
     @property
-    def _cells(self) -> Cells:
+    def _pool(self) -> ProcessPool:
         with self._lock, machine.shortages_stop_the_run():
             if self._closed:
                 raise ServiceError("The sandbox was shut down.")
-            self._opened = self._opened or Cells(lambda: self.isolation)
+            self._opened = self._opened or ProcessPool(lambda: self.isolation)
             return self._opened
 
     def _for_design(self, code: str) -> Purpose:
         modules = frozenset(name for name, sign in SLOW_IMPORTS.items() if re.search(sign, code))
-        return Purpose("design", self._cells.design_environment, None, modules)
+        return Purpose("design", self._pool.design_environment, None, modules)
 
     def _probe(self) -> str:
         purpose, reasons = self._for_design(""), []
         for kind in isolations.candidates(self.wanted):
             try:
-                self._cells.use(purpose, _start_python, kind)
+                self._pool.use(purpose, _start_python, kind)
             except machine.Shortage:
                 raise
             except ServiceError as error:
@@ -113,9 +112,9 @@ class Sandbox:
         )
 
 
-def _start_python(cell: SandboxProcess) -> None:
+def _start_python(process: SandboxProcess) -> None:
     """A policy under which no program starts would otherwise give every design a zero."""
-    result = run_command(cell, ["sh", "-c", "python -S -c 'print(6 * 7)'"], "", 30, {})
-    if result.stdout.strip() != "42" and not cell.killed:
+    result = run_command(process, ["sh", "-c", "python -S -c 'print(6 * 7)'"], "", 30, {})
+    if result.stdout.strip() != "42" and not process.disturbed:
         reason = result.stopped or result.stderr.strip()[-300:] or f"status {result.exit_code}"
-        raise ServiceError(f"Python doesn't start in the {cell.kind} sandbox: {reason}.")
+        raise ServiceError(f"Python doesn't start in the {process.kind} sandbox: {reason}.")

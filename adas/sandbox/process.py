@@ -18,7 +18,7 @@ from typing import Any
 import psutil
 
 from adas.errors import ServiceError
-from adas.sandbox import isolation, limits
+from adas.sandbox import isolation, limits, machine
 from adas.sandbox.environment import Environment
 from adas.sandbox.limits import REPORT_BYTES
 from adas.sandbox.usage import TICK_SECONDS, Descendants, Meter, Paused, Stopped, overtime
@@ -26,8 +26,9 @@ from adas.sandbox.usage import TICK_SECONDS, Descendants, Meter, Paused, Stopped
 __all__ = ["SandboxProcess", "Stopped"]
 
 PATIENCE_SECONDS = 120  # for our own processes, which answer at once unless something is wrong
-# The signals that people and the system end a process with, and a shell's code for the first.
-KILLED = (-signal.SIGKILL, -signal.SIGTERM, -signal.SIGHUP, -signal.SIGINT, 128 + signal.SIGKILL)
+# The signals that people and the system end a process with, and a shell's codes for the first two.
+SIGNALS = (signal.SIGKILL, signal.SIGTERM, signal.SIGHUP, signal.SIGINT)
+KILLED = (*(-number for number in SIGNALS), *(128 + number for number in SIGNALS[:2]))
 DIED = "ended abruptly: it exited, crashed or used too much time or memory"
 
 
@@ -41,7 +42,8 @@ class SandboxProcess:
         self.folder = folder or Path(self._own.name, "project")
         for path in (self.scratch, self.folder):
             path.mkdir(exist_ok=True)
-        self.killed = False  # the last job may have been ended from outside
+        self.disturbed = False  # the machine may have ended or hindered the last job
+        self.last_line = b""  # from a design
         self._report: dict[str, Any] = {}  # the supervisor's latest
         self.control, self._theirs = socket.socketpair()
         self._supervisor: psutil.Process | None = None
@@ -76,6 +78,8 @@ class SandboxProcess:
 
     def wipe(self) -> bool:
         """Empty the folder, and say whether the last job has now left no trace."""
+        if self._inbox:  # only a design that can't touch files leaves its process running
+            return True
         with suppress(OSError, RecursionError):
             for path in self.folder.iterdir():
                 shutil.rmtree(path) if stat.S_ISDIR(path.lstat().st_mode) else path.unlink()
@@ -85,6 +89,8 @@ class SandboxProcess:
     def start(self, job: dict[str, Any], streams: Sequence[int] = ()) -> None:
         """A command comes with its three standard streams, and a design with none."""
         assert self._supervisor
+        if self._inbox and not job.get("shares_process"):  # its memory holds earlier trials
+            self._end_child(by_itself=False)
         self._channel, theirs = socket.socketpair()
         self._channel.settimeout(PATIENCE_SECONDS)
         allowed = limits.COMMAND if streams else limits.DESIGN
@@ -93,7 +99,8 @@ class SandboxProcess:
             self._spent = self._report["cpu_seconds"]
         folders = [self.folder, self.scratch]
         self._meter = Meter(self._processes, self._spent, allowed, job["timeout"], folders)
-        self._timeout, self._buffer, self.killed = job["timeout"], bytearray(), False
+        self._timeout, self._buffer, self.disturbed = job["timeout"], bytearray(), False
+        self.last_line = b""
         with theirs, suppress(ConnectionError):  # its end is noticed at the next read
             if streams:
                 socket.send_fds(self.control, [b"+"], [theirs.fileno(), *streams])
@@ -106,7 +113,7 @@ class SandboxProcess:
             try:
                 self._channel.sendall(json.dumps(message).encode() + b"\n")
             except TimeoutError:  # half a message is of no use, so the job must start again
-                self.killed = True
+                self.disturbed = True
                 self._channel.shutdown(socket.SHUT_RDWR)
 
     def receive(self, waiting: bool = False) -> bytes | None:
@@ -118,9 +125,12 @@ class SandboxProcess:
             self.tick(time.monotonic() - started, waiting)
         if (end := self._buffer.find(b"\n")) < 0:
             return None
-        line = bytes(self._buffer[:end])
+        self.last_line = bytes(self._buffer[:end])
         del self._buffer[: end + 1]
-        return line
+        return self.last_line
+
+    def suspect(self, errors: str) -> None:
+        self.disturbed |= machine.may_have_caused(errors, self.scratch.parent)
 
     def tick(self, awaited: float, waiting: bool = False) -> None:
         assert self._meter
@@ -128,7 +138,7 @@ class SandboxProcess:
             self._meter.tick(awaited, waiting)
         except Stopped as stop:
             self.finish()
-            self.killed = isinstance(stop, Paused)
+            self.disturbed = isinstance(stop, Paused)
             raise
 
     def finish(self, by_itself: bool = False) -> None:
@@ -146,7 +156,7 @@ class SandboxProcess:
             raise ServiceError(f"The sandbox couldn't start a job: {self._report['error']}.")
         if by_itself and meter.is_over(self._report.get("cpu_seconds", 0)):
             raise Stopped(overtime(self._timeout))
-        self.killed |= by_itself and self.exit_code in KILLED
+        self.disturbed |= by_itself and self.exit_code in KILLED
 
     def kill(self) -> None:
         """From any thread. The supervisor ends its job and itself."""

@@ -1,34 +1,29 @@
-"""Which designs can't change the process that runs them, so that the next trial needs no fork.
+"""Which designs can neither change nor inspect their process, so that trials may share one.
 
 A fork costs several times as much as a short trial. Any doubt means a fork, which is always right.
 """
 
 import ast
-import sys
+import importlib
+import re
 from functools import lru_cache
 
-HARMLESS_MODULES = {
-    "collections",
-    "copy",
-    "itertools",
-    "json",
-    "math",
-    "random",
-    "re",
-    "statistics",
-}
+# Only their published functions, classes and constants count as harmless.
+MODULES = {"collections", "copy", "itertools", "json", "math", "random", "re", "statistics"}
 OPEN_ENDED_NAMES = {
     *("eval", "exec", "compile", "open", "input", "breakpoint", "help", "exit", "quit", "np"),
-    *("getattr", "setattr", "delattr", "globals", "locals", "vars", "type", "super"),
+    *("getattr", "setattr", "delattr", "globals", "locals", "vars", "type", "super", "license"),
 }
-INTERNALS = ("_", "gi_", "cr_", "ag_", "tb_", "f_")  # private, or a way to a frame's globals
+# Private attributes, ways to a frame or to the object behind an error, and an ABC's registry.
+INTERNAL = re.compile(r"_|(gi|cr|ag|tb|f)_|(obj|register)$")
+READS_AN_ATTRIBUTE = re.compile(r"\{[^{}:]*\.")  # in a format string
 
 
-@lru_cache(maxsize=64)
-def leaves_no_trace(code: str) -> bool:
-    """True if all that it can alter are the objects that its own trial makes."""
+@lru_cache(maxsize=256)
+def is_self_contained(code: str) -> bool:
+    """True if all that it can reach are the objects that its own trial makes."""
     try:
-        return all(map(_is_harmless, ast.walk(ast.parse(code))))
+        return _is_harmless(ast.parse(code))
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return False
 
@@ -36,17 +31,24 @@ def leaves_no_trace(code: str) -> bool:
 def _is_harmless(node: ast.AST) -> bool:
     match node:
         case ast.Name(id=name):
-            return name not in OPEN_ENDED_NAMES and not name.startswith("__")
-        case ast.Attribute(attr=name, ctx=context):
-            return isinstance(context, ast.Load) and _is_ordinary(name)
+            return name not in OPEN_ENDED_NAMES | MODULES and not name.startswith("__")
+        case ast.Attribute(attr=name, ctx=use) if INTERNAL.match(name) or type(use) is not ast.Load:
+            return False
+        case ast.Attribute(value=owner, attr="format" | "format_map"):
+            return isinstance(owner, ast.Constant) and not READS_AN_ATTRIBUTE.search(
+                str(owner.value)
+            )
+        case ast.Attribute(value=ast.Name(id=module), attr=name) if module in MODULES:
+            return _is_published(module, name)
         case ast.Import(names=names):
-            return all(alias.name in HARMLESS_MODULES for alias in names)
-        case ast.ImportFrom(module=module, names=names):
-            return module in HARMLESS_MODULES and all(_is_ordinary(alias.name) for alias in names)
-    return not isinstance(node, ast.ClassDef | ast.MatchClass)
+            return all(alias.name in MODULES and not alias.asname for alias in names)
+        case ast.ImportFrom(module=str(module), names=names, level=0) if module in MODULES:
+            return all(_is_published(module, alias.name) for alias in names)
+        case ast.ImportFrom() | ast.ClassDef() | ast.MatchClass():
+            return False
+    return all(map(_is_harmless, ast.iter_child_nodes(node)))
 
 
-def _is_ordinary(attribute: str) -> bool:
-    """Not an internal, nor another module by way of a harmless one, as in `statistics.sys`."""
-    other_module = attribute in sys.stdlib_module_names and attribute not in HARMLESS_MODULES
-    return attribute != "*" and not attribute.startswith(INTERNALS) and not other_module
+def _is_published(module_name: str, name: str) -> bool:
+    module = importlib.import_module(module_name)
+    return name in getattr(module, "__all__", dir(module)) and not name.startswith("_")

@@ -5,11 +5,11 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Self
 
-from adas.sandbox.cells import Cells, Purpose
 from adas.sandbox.commands import run_command
 from adas.sandbox.environment import Environment
 from adas.sandbox.isolation import has_program
 from adas.sandbox.process import SandboxProcess
+from adas.sandbox.process_pool import ProcessPool, Purpose
 from adas.sandbox.program import Result
 
 SHELL_SECONDS = 120
@@ -18,9 +18,9 @@ SHELL_SECONDS = 120
 class Shell:
     """Between lines nothing runs in `folder`, so the caller may read and change it."""
 
-    def __init__(self, cells: Cells, environment: Callable[[], Environment]):
-        self._cells, self._environment = cells, environment
-        self._own = TemporaryDirectory(prefix="", dir=cells.root, ignore_cleanup_errors=True)
+    def __init__(self, pool: ProcessPool, environment: Callable[[], Environment]):
+        self._pool, self._environment = pool, environment
+        self._own = TemporaryDirectory(prefix="", dir=pool.root, ignore_cleanup_errors=True)
         self.folder = Path(self._own.name, "project")
         self.folder.mkdir()
 
@@ -41,15 +41,15 @@ class Shell:
         command = ["bash" if has_program("bash") else "sh", "-c", line]
         tried = False
 
-        def attempt(cell: SandboxProcess) -> Result:
+        def attempt(process: SandboxProcess) -> Result:
             nonlocal tried
             if tried:
                 restore()
             tried = True
-            return run_command(cell, command, stdin, timeout, {})
+            return run_command(process, command, stdin, timeout, {})
 
-        return self._cells.use(Purpose("command", self._environment(), self.folder), attempt)
+        return self._pool.use(Purpose("command", self._environment(), self.folder), attempt)
 
     def close(self) -> None:
-        self._cells.release(self.folder)
+        self._pool.release(self.folder)
         self._own.cleanup()

@@ -1,5 +1,6 @@
 """What commands can use: a Python with its packages, and the system's other tools."""
 
+import shutil
 import threading
 from collections.abc import Sequence
 from dataclasses import replace
@@ -24,8 +25,13 @@ class Software:
     """Each method takes a task's own packages, which come on top of the run's."""
 
     def __init__(self, packages: Sequence[str], python: str):
-        self.packages, self.python = check_requirements(packages), python
+        self.packages = check_requirements(packages)
+        self.python = (
+            str(Path(python).expanduser().absolute()) if Path(python).parts[1:] else python
+        )
         self._interpreter = Interpreter.at(python) if python else Interpreter.ours()
+        self.version = self._interpreter.version
+        self._pinned: dict[tuple[str, ...], tuple[str, ...]] = {}
         self._built: dict[tuple[str, ...], Environment] = {}
         self._locks: dict[tuple[str, ...], threading.RLock] = {}
 
@@ -35,6 +41,7 @@ class Software:
             if wanted not in self._built:
                 # Relative paths in output may show this name, so it is not a random one.
                 prefix = root / f"python-{digest(wanted)}"
+                shutil.rmtree(prefix, ignore_errors=True)  # a full disk may have left half of it
                 self._built[wanted] = for_commands(prefix, self._interpreter, self._folder(wanted))
             return self._built[wanted]
 
@@ -49,8 +56,10 @@ class Software:
 
     def pinned(self, packages: Sequence[str]) -> tuple[str, ...]:
         """Requirements that give the very same versions on another machine."""
-        folder = self._folder(self._wanted(packages))
-        return tuple(f"{name}=={v}" for name, v in versions([folder] if folder else []).items())
+        if (wanted := self._wanted(packages)) not in self._pinned:
+            found = versions(filter(None, [self._folder(wanted)]))
+            self._pinned[wanted] = tuple(f"{name}=={version}" for name, version in found.items())
+        return self._pinned[wanted]
 
     def describe(self, packages: Sequence[str]) -> str:
         """Names without versions: this goes into prompts, and must survive an upgrade."""

@@ -44,8 +44,10 @@ class Descendants:
         self._since = self._newest = _newest_pid()
 
     def find(self) -> list[psutil.Process]:
-        if sys.platform != "linux":
-            return self.root.children(recursive=True)
+        if not self._newest:  # macOS doesn't tell, nor does gVisor
+            with suppress(psutil.Error):
+                return self.root.children(recursive=True)
+            return []
         # Each id is tried twice, since a process gets its id a moment before it can be seen.
         first, self._since, self._newest = self._since + 1, self._newest, _newest_pid()
         ids = chain(range(first, self._newest + 1))
@@ -68,8 +70,12 @@ class Descendants:
     def kill(self) -> None:
         while victims := [process for process in self.find() if _is_alive(process)]:
             for process in victims:
-                with suppress(psutil.Error):
+                try:
                     process.kill()
+                except psutil.NoSuchProcess:
+                    continue
+                except psutil.AccessDenied:  # without isolation, one may have changed its user
+                    return
             time.sleep(0.001)
 
 
@@ -95,7 +101,7 @@ class Meter:
         # Far more than a tick means that we were suspended ourselves.
         self._awaited += 0 if waiting else min(awaited, TICK_SECONDS)
         now = time.monotonic()
-        if now - self._checked < (WAITING_TICK_SECONDS if waiting else TICK_SECONDS):
+        if self._awaited < TICK_SECONDS and now - self._checked < WAITING_TICK_SECONDS:
             return
         self._checked = now
         processes = self._processes.find()
@@ -114,6 +120,8 @@ class Meter:
         # Parents come before children, so that one which is reaped meanwhile is not counted twice.
         cpu = sum(self._processes.root.cpu_times()[2:4]) - self._spent
         states = ""
+        with suppress(OSError):  # the job can't start while its supervisor is queued or stopped
+            states = _thread_states(self._processes.root)
         for process in processes:
             with suppress(psutil.Error, OSError):
                 cpu += sum(process.cpu_times()[:4])

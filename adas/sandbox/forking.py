@@ -1,4 +1,4 @@
-"""The host's side of the zygote: starts it when it is first needed, and again if it was killed."""
+"""The host's side of the fork server: starts it on first use, and again if it was killed."""
 
 import socket
 import subprocess
@@ -12,16 +12,16 @@ from adas.sandbox.isolation import python_variables
 from adas.sandbox.limits import REPORT_BYTES
 
 
-class Zygote:
+class ForkServer:
     def __init__(self, environment: Environment, root: Path):
-        """`root` holds every sandbox's files. The zygote removes it when the host is gone."""
+        """`root` holds every sandbox's files. The fork server removes it when the host is gone."""
         self._environment, self._root = environment, root
         self._process: subprocess.Popen[bytes] | None = None
         self._socket: socket.socket
         self._lock = threading.Lock()
 
     def fork(self, modules: Iterable[str], control: socket.socket) -> None:
-        """If the zygote has died unnoticed, `control` is simply closed."""
+        """If the fork server has died unnoticed, `control` is simply closed."""
         with self._lock:
             if not self._process or self._process.poll() is not None:
                 self._start()
@@ -31,9 +31,9 @@ class Zygote:
 
     @property
     def complaint(self) -> str:
-        """The last words of a zygote that failed."""
+        """The last words of a fork server that failed."""
         with suppress(OSError):
-            return (self._root / "zygote.log").read_text(errors="replace").strip()[-300:]
+            return (self._root / "fork_server.log").read_text(errors="replace").strip()[-300:]
         return ""
 
     def close(self) -> None:
@@ -49,9 +49,9 @@ class Zygote:
         if self._process:
             self._socket.close()
         self._socket, theirs = socket.socketpair()
-        with theirs, (self._root / "zygote.log").open("wb") as log:
+        with theirs, (self._root / "fork_server.log").open("wb") as log:
             self._process = subprocess.Popen(
-                [self._environment.python, "-P", "-m", "adas.sandbox.zygote", self._root],
+                [self._environment.python, "-P", "-m", "adas.sandbox.fork_server", self._root],
                 env=python_variables(self._environment),
                 cwd="/",
                 stdin=theirs.fileno(),

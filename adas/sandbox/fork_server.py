@@ -1,4 +1,4 @@
-"""The one warm Python, from which every sandbox is forked. It has no key and never sees a job.
+"""The one Python from which every sandbox is forked. It has no key and never sees a job.
 
 The host sends it a socket for each new sandbox, with the modules to import first.
 """
@@ -11,6 +11,7 @@ import signal
 import socket
 import sys
 from contextlib import suppress
+from pathlib import Path
 
 from adas.sandbox.confine import adopt_orphans
 from adas.sandbox.limits import REPORT_BYTES
@@ -53,8 +54,22 @@ def main() -> None:
         while True:
             os.wait()
     signal.alarm(0)
+    _kill_children()
     shutil.rmtree(sys.argv[1], ignore_errors=True)
     os._exit(0)
+
+
+def _kill_children() -> None:
+    """Those that were stopped, or had left their job's group. Their own children pass to us."""
+    with suppress(ChildProcessError):
+        while sys.platform == "linux":
+            if os.waitpid(-1, os.WNOHANG)[0]:
+                continue
+            for status in Path("/proc").glob("[0-9]*/stat"):
+                with suppress(OSError):
+                    if int(status.read_bytes().rpartition(b")")[2].split()[1]) == os.getpid():
+                        os.kill(int(status.parent.name), signal.SIGKILL)
+            os.wait()
 
 
 if __name__ == "__main__":

@@ -1,8 +1,8 @@
 """The pool of live sandboxes: lends each out for one job, and tries again if it is killed."""
 
-import logging
 import tempfile
 import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -12,14 +12,18 @@ from typing import Literal, TypeVar
 
 from adas.errors import ServiceError
 from adas.sandbox import isolation, limits, machine
+from adas.sandbox.commands import run_command
 from adas.sandbox.environment import Environment, for_designs
+from adas.sandbox.forking import ForkServer
 from adas.sandbox.process import SandboxProcess
-from adas.sandbox.warm import Zygote
 
-log = logging.getLogger("adas")
 T = TypeVar("T")
-ULIMIT_NOTICE = "Open files allow only %d designs at once. For more, raise `ulimit -n`."
 ATTEMPTS = 3  # a job that is killed this often on a sound machine is killing itself
+LONGEST_CONTROL_SECONDS = 10
+KEPT_KILLING = (
+    "Something on this machine keeps killing the sandbox's processes, so nothing was scored. "
+    "Once it has stopped, run the same command again."
+)
 
 
 @dataclass(frozen=True)
@@ -32,13 +36,13 @@ class Purpose:
     modules: frozenset[str] = frozenset()  # imported before it was forked
 
 
-class Cells:
+class ProcessPool:
     def __init__(self, choose_isolation: Callable[[], str]):
         self._isolation = choose_isolation
         self._folder = tempfile.TemporaryDirectory(prefix="adas-", ignore_cleanup_errors=True)
         self.root = Path(self._folder.name).resolve()
         self.design_environment = for_designs(self.root / "python")
-        self._zygote = Zygote(self.design_environment, self.root)
+        self._fork_server = ForkServer(self.design_environment, self.root)
         self._most = limits.most_sandboxes()
         self._slots = {
             "design": threading.Semaphore(self._most),
@@ -48,39 +52,48 @@ class Cells:
         self._starting = threading.Semaphore(machine.cores())
         self._busy: set[SandboxProcess] = set()
         self._idle: dict[SandboxProcess, Purpose] = {}  # the longest idle first
-        self._closed = self._told_of_ulimit = False
+        self._closed = False
         self._lock = threading.Lock()
 
     def use(self, purpose: Purpose, job: Callable[[SandboxProcess], T], kind: str = "") -> T:
         """The job's result, from an attempt that the machine left alone."""
         kind = kind or self._isolation()
-        with self._slot(purpose.job), machine.shortages_stop_the_run():
+        with self._slots[purpose.job], machine.shortages_stop_the_run():
+            started = time.monotonic()
             for _ in range(ATTEMPTS):
-                with self.lend(purpose, kind) as cell:
+                with self._lend(purpose, kind) as process:
                     machine.require_disk(self.root)
-                    result = job(cell)
-                    cell.finish()
+                    result = job(process)
+                    process.finish()
                     machine.require_disk(self.root)
-                    if not cell.killed:
+                    if not process.disturbed:
                         return result
-                    lost = not cell.is_alive
+                    # Under bubblewrap no job can kill its own supervisor.
+                    from_outside = kind == "bubblewrap" and not process.is_alive
             machine.require_memory()
-            if lost and kind == "bubblewrap":  # there no job can kill its supervisor
-                raise ServiceError("Something keeps killing the sandbox, so nothing was scored.")
+            if from_outside or self._disturbs_any_job(purpose, kind, time.monotonic() - started):
+                raise machine.Shortage(KEPT_KILLING)
             return result
 
+    def _disturbs_any_job(self, purpose: Purpose, kind: str, seconds: float) -> bool:
+        """Run a control: a program that does nothing, for as long as the attempts took."""
+        code = f"import time; time.sleep({min(seconds, LONGEST_CONTROL_SECONDS) + 0.2})"
+        with self._lend(purpose, kind) as process:
+            result = run_command(process, ["python", "-S", "-c", code], "", 60, {})
+            return process.disturbed or result.exit_code != 0
+
     @contextmanager
-    def lend(self, purpose: Purpose, kind: str) -> Iterator[SandboxProcess]:
-        if not (cell := self._take(purpose)):
+    def _lend(self, purpose: Purpose, kind: str) -> Iterator[SandboxProcess]:
+        if not (process := self._take(purpose)):
             with self._starting:  # one may come free meanwhile, and save a start
-                cell = self._take(purpose) or self._start(purpose, kind)
+                process = self._take(purpose) or self._start(purpose, kind)
         reusable = False
         try:
-            yield cell
-            cell.finish()
-            reusable = cell.is_alive and (bool(purpose.folder) or cell.wipe())
+            yield process
+            process.finish()
+            reusable = process.is_alive and (bool(purpose.folder) or process.wipe())
         finally:
-            self._give_back(cell, purpose if reusable else None)
+            self._give_back(process, purpose if reusable else None)
 
     def release(self, folder: Path) -> None:
         self._close_idle(lambda purpose: purpose.folder == folder)
@@ -88,63 +101,51 @@ class Cells:
     def close(self) -> None:
         with self._lock:
             self._closed = True
-            for cell in self._busy:  # their own threads close them
-                cell.kill()
+            for process in self._busy:  # their own threads close them
+                process.kill()
         self._close_idle(lambda _: True)
-        self._zygote.close()
+        self._fork_server.close()
         self._folder.cleanup()
-
-    @contextmanager
-    def _slot(self, job: str) -> Iterator[None]:
-        if not self._slots[job].acquire(blocking=False):
-            if job == "design" and self._most < limits.MOST_SANDBOXES and not self._told_of_ulimit:
-                self._told_of_ulimit = True
-                log.warning(ULIMIT_NOTICE, self._most)
-            self._slots[job].acquire()
-        try:
-            yield
-        finally:
-            self._slots[job].release()
 
     def _take(self, purpose: Purpose) -> SandboxProcess | None:
         while True:
             with self._lock:
                 self._refuse_if_closed()
-                cell = next((c for c, p in reversed(self._idle.items()) if p == purpose), None)
-                if not cell:
+                process = next((c for c, p in reversed(self._idle.items()) if p == purpose), None)
+                if not process:
                     return None
-                del self._idle[cell]
-                self._busy.add(cell)
-            if cell.is_alive:
-                return cell
-            self._give_back(cell, None)
+                del self._idle[process]
+                self._busy.add(process)
+            if process.is_alive:
+                return process
+            self._give_back(process, None)
 
     def _start(self, purpose: Purpose, kind: str) -> SandboxProcess:
         modules = [*purpose.modules, *isolation.modules_for(kind)]
         for _ in range(ATTEMPTS):
             try:
-                cell = SandboxProcess(kind, purpose.environment, self.root, purpose.folder)
+                process = SandboxProcess(kind, purpose.environment, self.root, purpose.folder)
             finally:
                 self._refuse_if_closed()
             with self._lock:
-                self._busy.add(cell)
+                self._busy.add(process)
             try:
-                cell.boot(partial(self._zygote.fork, modules))
-                return cell
+                process.boot(partial(self._fork_server.fork, modules))
+                return process
             except BaseException as error:
-                self._give_back(cell, None)
+                self._give_back(process, None)
                 if not isinstance(error, ConnectionError):
                     raise
                 machine.require_disk(self.root)
-                reason = self._zygote.complaint or error
+                reason = self._fork_server.complaint or error
         raise ServiceError(f"The {kind} sandbox didn't start: {reason}")
 
-    def _give_back(self, cell: SandboxProcess, purpose: Purpose | None) -> None:
+    def _give_back(self, process: SandboxProcess, purpose: Purpose | None) -> None:
         with self._lock:
-            self._busy.discard(cell)
-            spare = [cell]
+            self._busy.discard(process)
+            spare = [process]
             if purpose and not self._closed:
-                self._idle[cell] = purpose
+                self._idle[process] = purpose
                 spare = [*self._idle][: max(0, len(self._idle) - self._most)]
                 for oldest in spare:
                     del self._idle[oldest]
@@ -156,11 +157,11 @@ class Cells:
 
     def _close_idle(self, unwanted: Callable[[Purpose], bool]) -> None:
         with self._lock:
-            cells = [cell for cell, purpose in self._idle.items() if unwanted(purpose)]
-            for cell in cells:
-                del self._idle[cell]
-        for cell in cells:
-            cell.close()
+            found = [process for process, purpose in self._idle.items() if unwanted(purpose)]
+            for process in found:
+                del self._idle[process]
+        for process in found:
+            process.close()
 
     def _refuse_if_closed(self) -> None:
         if self._closed:
