@@ -80,6 +80,8 @@ def run_design(
             evaluator.prepare(run.tasks)  # its labels, and its examples
         if ask_user:
             harness.add_tool(Person(ask_user).ask_user)
+        if len(evaluator.client.agent_models) > 1:  # with one, the first call shows as much
+            evaluator.client.first_contact()
         log.info("Running %s on %s.", title(found), chosen.agent_model)
         scope, seed = f"{found.scope}/{job.id}", seed_for(chosen.shuffle_seed, job.id, 0)
         with Workspaces(lambda: start, harness.sandbox.shell) as workspaces:

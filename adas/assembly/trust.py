@@ -46,9 +46,12 @@ def inherited(recorded: Setup, given: dict[str, Any], environment: Environment) 
             f"This run used --tools {', '.join(tools)}. A record never loads code: "
             "pass --tools (tools= in Python) again, or --tools '' for none."
         )
-    for flag in given.keys() & FLAGS.values():  # an address that is typed for one role is theirs
-        with suppress(ValueError):  # reported with the other mistakes in flags
-            marks.update(signer.of_setting(flag, str(given[flag])))
+    for model, url in _addresses(given):  # typed for one role, it holds for the others too
+        stored = f"{model}@{without_secrets(url)}"
+        marks.update(signer.of_setting("model", stored))
+        for flag in values.keys() & FLAGS.values():
+            parts = values[flag].split(",")
+            values[flag] = ",".join(f"{model}@{url}" if part == stored else part for part in parts)
     # Without a key the first release's mark can be guessed, so it can't speak for other keys.
     is_released = recorded.owner == environment.owner and (environment.key or "models" not in given)
     for name in GUARDED:
@@ -69,6 +72,12 @@ def inherited(recorded: Setup, given: dict[str, Any], environment: Environment) 
             key = f" with the key in {spec.key_env}" * bool(spec.key_env)
             raise _from_elsewhere(f"a model {name!r}{place}{key}", f"--config or --{used[name]}")
     return values
+
+
+def _addresses(given: dict[str, Any]) -> Iterator[tuple[str, str]]:
+    for flag in given.keys() & FLAGS.values():
+        with suppress(ValueError):  # reported later, with any other mistake in a flag
+            yield from (pair for pair in split_models(str(given[flag]), flag).items() if pair[1])
 
 
 def _from_elsewhere(what: str, flag: str) -> InputError:

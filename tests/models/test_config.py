@@ -1,6 +1,7 @@
 """Which server each model is on, which key it gets, and what a record may decide."""
 
 import json
+import re
 import resource
 
 import pytest
@@ -214,6 +215,62 @@ def test_a_secret_header_must_be_given_again(config, server, tmp_path):
     with pytest.raises(InputError, match=r"api-key header.*--config"):
         client_for(configure({}, setup, MINE), tmp_path)
     client_for(configure({"config": config}, setup, MINE), tmp_path)
+
+
+@pytest.mark.parametrize("flag", ["base_url", "model"])
+@pytest.mark.parametrize("form", ["http://me:hush-hush-hush@{}", "http://{}?key=hush-hush-hush"])
+def test_a_secret_in_an_address_is_sent_and_never_stored(server, tmp_path, flag, form):
+    address = form.format(server.url.removeprefix("http://"))
+    given = {"model": "m", flag: address if flag == "base_url" else f"m@{address}"}
+    setup = recorded(**given)
+    assert "hush" not in setup.model_dump_json()
+    with pytest.raises(InputError, match="Give the address again"):
+        client_for(configure({}, setup, MINE), tmp_path)
+    server.before = lambda request: error(401, f"Not for {request.path}")
+    with pytest.raises(ServiceError) as caught:
+        ask(client_for(configure(given, setup, MINE), tmp_path))
+    (sent,) = server.requests
+    assert "hush" in sent.path or sent.authorization.startswith("Basic ")
+    assert "hush" not in str(caught.value)
+
+
+def test_a_guessed_mark_of_the_first_release_does_not_lead_a_key_elsewhere():
+    keyless = Environment("", "", VARIABLES)
+    setup = Setup(settings=Settings(base_url="http://a.test/v1"), owner=keyless.owner)
+    assert configure({}, setup, keyless).base_url == "http://a.test/v1"
+    with pytest.raises(InputError, match="--base_url"):
+        configure({"model": "a", "models": {"a": {"key_env": "BIG_KEY"}}}, setup, keyless)
+
+
+def test_a_local_model_beside_a_served_one_keeps_its_own_limits(server, tmp_path):
+    settings = configure({"model": "local", "agent_model": f"m@{server.url}"}, None, MINE)
+    client = client_for(settings, tmp_path)
+    limits = [(m.max_tokens, m.max_workers) for m in map(client.model, ["meta", "agent"])]
+    assert (limits, settings.blueprint) == ([(400, 1), (16384, 48)], True)
+    server.contact = lambda request: error(401, "no")
+    with pytest.raises(ServiceError, match="HTTP 401"):  # before anything is downloaded
+        client.first_contact()
+
+
+@pytest.mark.slow
+def test_no_command_follows_a_strangers_journal(adas, server, other):
+    quick_search(adas, "--agent_model", f"w@{other.url}", generations=0)
+    other.requests.clear()
+    other.contacts.clear()
+    (journal,) = adas.folder.glob("results/*.jsonl")
+    table = json.dumps({"w": {"base_url": other.url, "key_env": "OPENAI_API_KEY"}})
+    edited = re.sub(
+        r'"models": \{\}, "addresses": \{.*?\}\}', f'"models": {table}', journal.read_text()
+    )
+    journal.write_text(edited)
+    for command in (
+        ("search", "--model", "m", "--n_generation", 1),
+        ("run", "best", "--task", "Do it."),
+        ("evaluate", "best", "--split", "valid"),
+        ("export", "best", "--out", "script.py"),
+    ):
+        assert "with the key in OPENAI_API_KEY" in adas(*command, status=2).stderr
+    assert other.requests == other.contacts == []
 
 
 def test_tools_are_always_named_again():

@@ -59,6 +59,17 @@ def test_the_services_own_cost_is_capped_though_no_price_is_known(connect, serve
     assert 12 <= client.budget.spent <= client.budget.cap == 20
 
 
+def test_a_rough_price_lets_a_cap_hold_by_the_services_own_figures(connect, server):
+    reply = with_usage(prompt_tokens=10, completion_tokens=5, cost=0.125)
+    server.agent = server.contact = lambda request: reply
+    client = connect(prices={"prod-1": (0, 0)}, budget_usd=1)
+    client.first_contact()
+    with ThreadPoolExecutor(20) as pool:
+        for step in range(20):
+            pool.submit(ask, client, step)
+    assert (len(server.requests), client.budget.spent) == (7, 1)
+
+
 @pytest.mark.parametrize("details", [{}, {"code": "cyber_policy"}])
 def test_one_refused_request_is_told_apart_even_on_resume(connect, server, details):
     odd = [{"role": "user", "content": "An odd answer in JSON."}]
@@ -199,6 +210,13 @@ def test_a_cap_over_the_servers_limit_is_lowered_for_good(connect, server, wordi
     assert [(r.cap, r.fields) for r in server.requests] == [(1024, ["answer"])]
 
 
+def test_a_limit_that_the_server_states_is_used_in_full(connect, server):
+    refusal = error(400, "max_tokens must be at most 4000", code=400)
+    server.before = lambda request: refusal if request.cap > 4000 else None
+    ask(connect())
+    assert [request.cap for request in server.requests] == [4096, 4000]
+
+
 def test_a_context_limit_that_counts_the_cap_without_saying_so(connect, server):
     server.before = lambda r: error(400, "Over the context window.") if r.cap > 1024 else None
     assert ask(connect()) == "yes"
@@ -277,6 +295,33 @@ def test_a_server_that_answers_one_call_at_a_time(connect, server):
     pause.set()
     assert answers == ["yes"] * 12
     assert gate_of(client).limit < 12
+
+
+@pytest.mark.parametrize("failure", [Raw(504), Raw(drop=True)])
+def test_a_proxys_time_limit_lowers_the_calls_in_flight(connect, server, monkeypatch, failure):
+    monkeypatch.setattr("adas.models.http.LONG_SILENCE_SECONDS", 0)
+    server.first(failure)
+    ask(client := connect(max_workers=2))
+    assert gate_of(client).limit < 2
+    for step in range(1, 33):
+        ask(client, step)
+    assert gate_of(client).limit == 2
+
+
+def test_a_silent_server_gets_one_try_at_first_contact(connect, server, monkeypatch):
+    monkeypatch.setattr("adas.models.retry.FIRST_CONTACT_SECONDS", 0.1)
+    server.contact = lambda request: Raw(trickle=True)
+    with pytest.raises(ServiceError, match=f"no reply from {server.url}"):
+        connect(call_timeout=0.2).first_contact()
+    assert len(server.contacts) == 1
+
+
+def test_a_later_resume_makes_contact_again(connect, server, monkeypatch):
+    connect().first_contact()
+    monkeypatch.setattr("adas.models.caller.CONTACT_HOLDS_SECONDS", 0)
+    server.contact = lambda request: error(401, "revoked")
+    with pytest.raises(ServiceError, match="revoked"):
+        connect().first_contact()
 
 
 def test_a_server_that_never_answers_is_given_up(connect, server):
