@@ -1,9 +1,10 @@
 """Finds designs that are valid Python and wrong in behaviour, without calling a model."""
 
 import ast
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Literal
 
+from adas.evaluation import variables
 from adas.evaluation.harness import Harness
 from adas.evaluation.standins import DryRun, dry_runs
 from adas.records.base import Record
@@ -24,9 +25,9 @@ def check(harness: Harness, code: str) -> list[Finding]:
     """Run the design with its choices going each way, and report what is wrong, in line order."""
     runs = dry_runs(harness, code)
     findings = [finding for run in runs for finding in _faults(run)]
-    findings += _empties(runs)
+    tree = ast.parse(code if any(run.outcome.steps for run in runs) else "")  # it may not parse
+    findings += _empties(runs, tree)
     if finished := [run.outcome.steps for run in runs if not run.outcome.fault]:
-        tree = ast.parse(code)
         findings += _unread([run.outcome for run in runs], tree)
         findings += _distant_answer(finished, tree)
     first = {(each.line, each.kind): each for each in reversed(findings)}
@@ -61,16 +62,19 @@ def _faults(run: DryRun) -> Iterator[Finding]:
             yield Finding(kind="crash", line=fault.line, message=reason)
 
 
-def _empties(runs: Sequence[DryRun]) -> Iterator[Finding]:
-    """A value that a later prompt shows filled, such as a file store, is rightly empty first."""
+def _empties(runs: Sequence[DryRun], tree: ast.Module) -> Iterator[Finding]:
+    """A store, or any value that a later prompt shows filled, is rightly empty at first."""
+    stores = variables.stores(tree)
     empty: set[tuple[int, str]] = set()
     filled: set[str] = set()
     for run in runs:
         blank: set[str] = set()  # the names of inputs
         for step in (step for step in run.outcome.steps if step.id in run.requests):
             text = f"{run.requests[step.id].system}\n{run.requests[step.id].prompt}"
-            empty |= {(int(line), name) for line, name in MARK.findall(text)}
-            empty |= {(_line(step), name) for name in step.empty}
+            marked = ((int(line), name) for line, name in MARK.findall(text))
+            empty |= {(line, name) for line, name in marked if stores.isdisjoint(name.split("."))}
+            if step.empty and stores.isdisjoint(variables.passed_at(tree, _line(step))):
+                empty |= {(_line(step), name) for name in step.empty}
             filled |= {
                 *FILLED.findall(text),
                 *(n for n in blank - {*step.empty} if f"\n# {n}" in text),
@@ -89,39 +93,26 @@ def _unread(outcomes: Sequence[Outcome], tree: ast.Module) -> Iterator[Finding]:
     """
     unread: dict[tuple[int, ...], Step] = {}
     read: set[tuple[int, ...]] = set()
+    discarding = variables.discarding(tree)
     for outcome in outcomes:
-        sources = {number for step in outcome.steps for number in step.sources + step.after}
+        sources = {number for step in outcome.steps for number in step.sources}
+        looked_at = {number for step in outcome.steps for number in step.after}
         for step in outcome.steps:
-            if step.kind == "call" and step.id in sources:
+            by_code = step.id in looked_at and discarding.isdisjoint(step.lines)
+            if step.kind == "call" and (by_code or step.id in sources):
                 read.add(tuple(step.lines))
             elif step.kind == "call" and not outcome.fault:
                 unread[tuple(step.lines)] = step
     reached = {line for outcome in outcomes for step in outcome.steps for line in step.lines}
-    kept, shared = _kept_for_a_branch(tree, reached), {line for place in read for line in place}
+    kept, shared = (
+        variables.kept_for_a_branch(tree, reached),
+        {line for place in read for line in place},
+    )
     for place, step in unread.items():
         own = [line for line in place if line not in shared]
         if own and kept.isdisjoint(own):
             message = f"Nothing reads the reply of {step.name}, so the call is wasted."
             yield Finding(kind="unread", line=own[-1], message=message)
-
-
-def _kept_for_a_branch(tree: ast.Module, reached: set[int]) -> set[int]:
-    """Lines that set a name used in a branch which the stand-ins may never have taken."""
-    wanted = set()
-    for node in ast.walk(tree):
-        if isinstance(node, ast.If):
-            branches = [node.body, node.orelse]
-        else:
-            branches = [node.body] if isinstance(node, ast.ExceptHandler | ast.match_case) else []
-        for branch in branches:
-            parts = [part for statement in branch for part in ast.walk(statement)]
-            if reached.isdisjoint(getattr(part, "lineno", 0) for part in parts):
-                wanted |= {name.id for name in _names(parts, ast.Load)}
-    return {name.lineno for name in _names(ast.walk(tree), ast.Store) if name.id in wanted}
-
-
-def _names(nodes: Iterable[ast.AST], use: type[ast.expr_context]) -> list[ast.Name]:
-    return [node for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, use)]
 
 
 def _distant_answer(runs: Sequence[Sequence[Step]], tree: ast.Module) -> Iterator[Finding]:

@@ -26,10 +26,24 @@ DESIGN_FILE = "<design>"
 IN_A_THREAD = "thread"  # starts the place of a step that a design's own thread takes
 # Designs from ADAS and ADAS_coding use these without importing them.
 IMPLICIT_IMPORTS = {"np": "numpy", "random": "random", "json": "json", "copy": "copy"}
+MAX_FILE_STEPS = 2000
+COUNTED = {
+    "call": "model calls (--max_calls)",
+    "tool": "tool calls (--max_calls)",
+    "file": "operations on a workspace's files",
+}
 
 
 class CallLimit(BaseException):
     """Not an Exception, so that a design's own error handling doesn't swallow it."""
+
+
+def limit_on(kind: str, name: str, max_calls: int) -> tuple[str, int]:
+    """What a step counts as, and how many of those one trial may have."""
+    if kind != "tool":
+        return kind, max_calls
+    is_cheap = name.startswith("workspace.") and name != "workspace.run"
+    return ("file", MAX_FILE_STEPS) if is_cheap else ("tool", max_calls)
 
 
 class Folder(Protocol):
@@ -104,7 +118,7 @@ class Session:
         stack = traceback.walk_stack(sys._getframe())
         frames = [frame for frame, _ in stack if frame.f_code.co_filename == DESIGN_FILE][::-1]
         with self._numbering:  # a design may have threads of its own
-            allowed = self._allow(kind, 1 + details.get("max_steps", 0))
+            allowed = self._allow(kind, details.get("name", ""), 1 + details.get("max_steps", 0))
             number = next(self._step_numbers)
             after, self.flow.newly_read = sorted(self.flow.newly_read), set()
             sources = sorted(inputs.sources | (folder.last_writer if folder else set()))
@@ -148,13 +162,12 @@ class Session:
         self._counts["call"] -= sum(spare.result() for spare in self._spare_calls)
         self._spare_calls.clear()
 
-    def _allow(self, kind: str, wanted: int) -> int:
-        limit = self.job["max_calls"]
+    def _allow(self, kind: str, name: str, wanted: int) -> int:
+        kind, limit = limit_on(kind, name, self.job["max_calls"])
         if kind == "call" and self._counts[kind] + wanted > limit:
             self._take_back_spare_calls()
         if not (allowed := min(wanted, limit - self._counts[kind])):
-            what = "model calls" if kind == "call" else "tool calls"
-            raise CallLimit(f"more than {limit} {what} (--max_calls)")
+            raise CallLimit(f"more than {limit} {COUNTED[kind]}")
         self._counts[kind] += allowed
         return int(allowed)
 

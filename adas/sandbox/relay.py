@@ -13,6 +13,7 @@ from adas.records.outcomes import Changes, Fault, Outcome, Step
 from adas.replies import MAX_ATTEMPTS
 from adas.runtime.conversation import MAX_REASKS
 from adas.runtime.loop import MAX_TOOLS_IN_A_TURN
+from adas.runtime.session import limit_on
 from adas.sandbox.messages import Ask, Ending, FromDesign, Job, Use
 from adas.sandbox.pool import Sandbox
 from adas.sandbox.process import SandboxProcess, Stopped
@@ -31,9 +32,8 @@ class Answerer:
     use: ToolCaller
     changes: Callable[[int], Changes] = lambda _: {}  # of a workspace, since the start
     unreadable: Callable[[Any], str] = lambda _: ""
-    begin: Callable[[], None] = lambda: (
-        None
-    )  # again, if the design's process is killed from outside
+    # Called at the start, and again if the design's process is killed from outside.
+    begin: Callable[[], None] = lambda: None
 
 
 def relay_design(sandbox: Sandbox, job: Job, answerer: Answerer, pool: Executor) -> Outcome:
@@ -98,10 +98,11 @@ class _Relay:
             self.pending.remove(future)
 
     def _note(self, step: Step) -> None:
-        self.kinds[step.kind] += 1
+        kind, limit = limit_on(step.kind, step.name, self.job.max_calls)
+        self.kinds[kind] += 1
         earlier = all(0 <= source < step.id for source in step.sources + step.after)
         in_order = earlier and step.id == len(self.steps) + 1
-        if not in_order or self.kinds[step.kind] > self.job.max_calls:
+        if not in_order or self.kinds[kind] > limit:
             raise Stopped(OUT_OF_ORDER)
         self.steps.append(step)
 
@@ -115,7 +116,8 @@ class _Relay:
             allowed = step.kind == "call" and self.asks.total() <= most
         else:
             self.used[step.id].append(request.tool)
-            most = 1 if step.kind == "tool" else MAX_TOOLS_IN_A_TURN * self.asks[step.id]
+            is_its_tool = step.kind == "tool" and step.name == request.tool
+            most = 1 if is_its_tool else MAX_TOOLS_IN_A_TURN * self.asks[step.id]
             allowed = len(self.used[step.id]) <= most
         if not allowed:
             raise Stopped(OUT_OF_ORDER)

@@ -138,7 +138,9 @@ class CustomTools:
                     result = asyncio.run_coroutine_threadsafe(limited, self._event_loop()).result()
                 # Here, since a generator or a cursor does its work only as it is read.
                 outcome.set_result(
-                    pydantic_core.to_json(result, inf_nan_mode="null", fallback=_plain)
+                    pydantic_core.to_json(
+                        result, inf_nan_mode="null", bytes_mode="hex", fallback=_plain
+                    )
                 )
             except BaseException as error:
                 outcome.set_exception(error)

@@ -11,6 +11,8 @@ from adas.runtime.watch import watch_empties
 from adas.settings import Settings
 from adas.store.seeds import load_design, seed_names
 
+EDITOR = 'LLMAgentBase(["summary"], "Editor", tools=[self.workspace])'
+
 
 @pytest.fixture(scope="module")
 def harness():
@@ -91,6 +93,23 @@ return agent([taskInfo], prompt)[0]"""
         ("return self.browse(taskInfo.content)", [("crash", 3)]),
         ("return self.calculator(taskInfo, 2)", [("crash", 3)]),
         ('agent([taskInfo], "Go.")', [("crash", 0)]),
+        (
+            'def ask(text):\n    return agent([taskInfo], text)[0]\nask("A")\nreturn ask("B")',
+            [("unread", 5)],
+        ),
+        (
+            "def ask(text):\n    return agent([taskInfo], text)[0].content\n"
+            'plan = ask("A")\nreturn ask("B")',
+            [("unread", 5)],
+        ),
+        ('files = {}\nreturn agent([taskInfo, files], "Go.")[0]', [("empty", 4)]),
+        ("return self.workspace.edit(taskInfo)", [("crash", 3)]),
+        (f'{EDITOR}([], "Go.")\nreturn self.workspace', [("ignores_task", 3)]),
+        (
+            f'{EDITOR.replace("workspace", "workspace.fork()")}([taskInfo], "Try.")\n'
+            f'{EDITOR}([taskInfo], "Go.")\nreturn self.workspace',
+            [("unread", 3)],
+        ),
     ],
 )
 def test_findings_and_their_lines(harness, body, expected):
@@ -103,6 +122,33 @@ def test_code_without_forward(harness):
 
 
 SOUND = [
+    """files = {}
+for _ in range(2):
+    files.update(agent([taskInfo, files], f"You have {list(files)}.")[0].content)
+return files""",
+    """marks = []
+def mark(text):
+    marks.append(len(agent([taskInfo], text)[0].content))
+mark("A")
+mark("B")
+return sum(marks)""",
+    'return agent([taskInfo, self.search_web(taskInfo.content)[:500]], "Go.")[0]',
+    'return agent([taskInfo, self.ask_user("Which one?").strip()], "Go.")[0]',
+    'return agent([taskInfo, self.search_documents(taskInfo)], "Go.")[0]',
+    """files = {}
+for _ in range(2):
+    files = files | self.read_files(agent([taskInfo], f"So far: {files}. Go on.")[0])
+return files""",
+    """files = {}
+for _ in range(2):
+    (answer,) = agent([taskInfo, Info("files", "", files)], "Go on.")
+    files.update(self.read_files(answer))
+return files""",
+    """for _ in range(2):
+    (answer,) = agent([taskInfo], f"The files: {self.workspace.files()}")
+    self.workspace.write("main.py", answer)
+return self.workspace""",
+    f'{EDITOR}([taskInfo], "Go.")\nreturn self.workspace',
     'return agent([], f"Solve {taskInfo.content}")[0]',
     'return agent([taskInfo.content.upper()[:5]], "Go.")[0]',
     'return agent(agent([taskInfo], "Plan."), "Go.")[0]',

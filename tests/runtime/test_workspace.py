@@ -67,6 +67,13 @@ def test_agents_on_different_forks_overlap(trial, server):
     assert len(trial(body).calls) == 3
 
 
+def test_reading_files_is_not_held_to_the_limit_on_commands(trial, harness, monkeypatch):
+    monkeypatch.setattr(harness, "terms", dataclasses.replace(harness.terms, max_calls=2))
+    assert not trial('return [self.workspace.read("shapes.py") for _ in range(5)]', TASK).fault
+    fault = trial('while True: self.workspace.run("true")').fault
+    assert "more than 2 tool calls (--max_calls)" in fault.message
+
+
 def test_a_workspace_is_not_data(trial):
     fault = trial("return [self.workspace]").fault
     assert "pass on its diff()" in fault.message

@@ -47,8 +47,6 @@ def play(harness):
         outcome = equipped.run(load_design(name).code, task, ask)
         assert not outcome.fault
         used = [step.name for step in outcome.steps if step.kind == "tool"]
-        return SimpleNamespace(
-            answer=outcome.answer, changes=outcome.changes, prompts=prompts, used=used, sizes=sizes
-        )
+        return SimpleNamespace(**dict(outcome), prompts=prompts, used=used, sizes=sizes)
 
     return play

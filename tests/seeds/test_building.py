@@ -106,3 +106,29 @@ def test_scrum_hands_in_what_it_has_when_nothing_goes_right(play):
     run = play("scrum", "Double it.", agents, run_tests=run_tests)
     assert run.changes == WRONG
     assert len(run.sizes) < 70
+
+
+def test_scrum_builds_a_project_larger_than_one_reply(play):
+    modules = RIGHT | {f"part{n}.py": f"# {'x' * 9000}\nVALUE = {n}\n" for n in range(24)}
+    writes = [("write", {"path": path, "text": text}) for path, text in modules.items()]
+    steps = [step for n in range(0, 25, 7) for step in (*writes[n : n + 7], {"answer": "Done."})]
+    agents = team(
+        Product_Owner=[backlog("A", "B"), backlog("B"), backlog()],
+        Planner={"tasks": ["First half", "Second half"]},
+        Developer=steps,
+    )
+    run = play("scrum", "Build it.", agents, run_tests=run_tests)
+    assert run.changes.items() >= modules.items()
+
+
+def test_scrum_hands_in_before_its_calls_run_out(play):
+    every_step = [("write", {"path": "main.py", "text": WRONG["main.py"]})] * 9
+    agents = team(
+        Product_Owner=backlog(*"ABCDEF"),
+        Planner={"tasks": list("ab")},
+        Developer=[*every_step, {"answer": ""}] * 12,
+        Reviewer={"comment": "No.", "agree": False},
+    )
+    run = play("scrum", "Double it.", agents, run_tests=run_tests)
+    assert run.changes == WRONG
+    assert 80 < len(run.sizes) <= 100
