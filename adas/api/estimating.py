@@ -7,7 +7,7 @@ from typing import Any
 
 from adas.api.archives import run_path
 from adas.api.results import Run
-from adas.api.resuming import check_settings, settle_tasks
+from adas.api.resuming import check_settings, recorded_setup, settle_tasks
 from adas.api.using import choices
 from adas.assembly.configure import Environment, configure, is_embedded
 from adas.assembly.harness import open_harness
@@ -19,7 +19,6 @@ from adas.evaluation.harness import Harness
 from adas.evaluation.phrases import count, money
 from adas.evaluation.standins import dry_run
 from adas.evaluation.verdict import verdict_is_due
-from adas.records.base import Setup
 from adas.records.designs import Design
 from adas.records.tasks import Tasks
 from adas.settings import Settings
@@ -42,7 +41,7 @@ def planned(given: dict[str, Any]) -> tuple[Run, Settings]:
     """The run that a search's options name, and the settings that it would go on with."""
     given = choices(given)
     run = Run(run_path(given))
-    return run, configure(given, run.journal.get(Setup), Environment.read())
+    return run, configure(given, recorded_setup(run, given), Environment.read())
 
 
 def estimate(given: dict[str, Any], rescore: bool) -> list[str]:

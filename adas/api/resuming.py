@@ -7,6 +7,7 @@ from typing import Any
 from adas.assembly.tasks import TaskLike, load_tasks
 from adas.domains import Domain
 from adas.errors import InputError
+from adas.records.base import Setup
 from adas.records.tasks import Task, Tasks
 from adas.settings import Settings
 from adas.settings.models import FLAGS
@@ -21,6 +22,16 @@ SPLITTING = (*SET_SIZES, *READING, "shuffle_seed")
 NOTICED = ("model", "agent_model", "judge_model", "base_url", "budget_usd", "strategy", "n_repeat")
 SERVING = {"name", "base_url", "extra"}
 CURE = "Use another --expr_name for a new run."
+
+
+def recorded_setup(run: Run, given: dict[str, Any]) -> Setup | None:
+    """If no call ever worked, the old model was a mistake, and the other roles must not keep it."""
+    setup = run.journal.get(Setup)
+    if not setup or run.has_paid_work or not given.get("model"):
+        return setup
+    models = setup.settings.model_dump(include={"agent_model", "judge_model"})
+    followers = {name: "" for name, model in models.items() if model == setup.settings.model}
+    return setup.model_copy(update={"settings": setup.settings.model_copy(update=followers)})
 
 
 def check_settings(run: Run, settings: Settings) -> None:

@@ -9,7 +9,7 @@ from typing import Any, get_args
 
 from adas.api.archives import run_path
 from adas.api.results import Run
-from adas.api.resuming import check_settings, settle_tasks
+from adas.api.resuming import check_settings, recorded_setup, settle_tasks
 from adas.api.using import choices
 from adas.assembly.configure import Environment, configure
 from adas.assembly.evaluator import open_evaluator
@@ -52,7 +52,7 @@ def run_search(
     path = run_path(given | {name: place for name, place in places.items() if place})
     with locked(path):
         run = Run(path)
-        chosen = configure(given, run.journal.get(Setup), environment)
+        chosen = configure(given, recorded_setup(run, given), environment)
         check_settings(run, chosen)
         with open_evaluator(chosen, run.journal, environment, get_args(Role), score) as evaluator:
             split = settle_tasks(run, evaluator.domain, given, tasks)

@@ -60,7 +60,7 @@ def test_a_changed_scorer_applies_to_kept_answers_at_no_cost(search, server, cap
     assert run.best.evaluation.score == run.verdict.evaluations["winner"].score == 0.75
     assert run.best.test_evaluation.score == 0.75
     assert len(server.requests) == sent
-    assert search().best.evaluation.score == 0.75  # viewing a finished run needs no scorer
+    assert adas.run_search(archive=run.path).best.evaluation.score == 0.75  # needs no scorer
 
 
 def test_a_second_evaluate_does_not_mix_scorers(search, server):
@@ -114,7 +114,7 @@ def test_a_refused_task_is_named_and_left_out_for_every_design(search, server, c
     refused = getattr(search(sums(9), valid_size=3, expr_name="probe").tasks, split)[1]
 
     def flag(request):
-        if refused.inputs in request.text and "step by step" in request.text:
+        if refused.inputs in request.text and "Carry" in request.text:
             return error(400, "This prompt was flagged.", code="cyber_policy")
         return None
 

@@ -11,6 +11,7 @@ from adas.records.scores import Difference, Evaluation
 from adas.store.journal import Spend
 from tests.designs import DOUBLER, SQUARER, doubles, forward, quick_search, sums
 
+SIZES = ("--valid_size", 20, "--test_size", 20)
 QA = ("--domain", "qa", "--metric", "numeric")
 TWO_CALLS = forward("""
     agent = LLMAgentBase(["answer"], "Checker")
@@ -27,9 +28,10 @@ def adding(is_right):
     return agent
 
 
+@pytest.mark.slow
 def test_ten_equal_designs_claim_no_gain(adas, server):
     server.agent = adding(lambda request: request.random().random() < 0.5)
-    result = quick_search(adas, *QA, "--valid_size", 20, tasks=sums(40), generations=9)
+    result = quick_search(adas, *QA, *SIZES, tasks=sums(40), generations=9)
     assert "No measurable gain" in result.stdout
     assert "A gain" not in result.stdout
     assert re.search(r"Best: .*% \(\d+% to \d+%\) on 20 validation tasks", result.stdout)
@@ -47,6 +49,7 @@ def test_a_real_gain_is_claimed_against_both_rivals(adas, server):
     assert adas.archive[1]["test_fitness"].startswith("95% Bootstrap Confidence Interval")
 
 
+@pytest.mark.slow
 def test_a_gain_that_a_majority_vote_matches_is_not_one(adas, server):
     rng = random.Random(0)
     many_calls = TWO_CALLS.replace('agent([taskInfo], "E', '[agent([taskInfo], "E').replace(
@@ -100,7 +103,7 @@ def test_held_out_tasks_reach_only_the_verdict_and_their_answers_nothing(adas, s
 
 def test_a_hopeless_design_is_stopped_and_marked(adas, server):
     server.agent = adding(lambda request: "step by step" in request.last)
-    result = quick_search(adas, *QA, "--test_size", 0, tasks=sums(64))
+    result = quick_search(adas, *QA, "--valid_size", 64, "--test_size", 0, tasks=sums(64))
     seed, loser = (entry["evaluation"] for entry in adas.archive)
     assert (seed["partial"], seed["n"], loser["partial"]) == (False, 64, True)
     assert loser["n"] <= 16

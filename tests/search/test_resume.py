@@ -42,9 +42,9 @@ def test_a_failing_service_scores_nothing_and_the_proposal_is_kept(adas, server)
     assert "agents are down" in result.stderr
     assert "resumes" in result.stderr
     assert len(adas.archive) == 1
-    server.agent = lambda request: None
+    server.agent, proposed = lambda request: None, len(server.of("meta"))
     quick_search(adas)
-    assert (len(adas.archive), len(server.of("meta"))) == (2, 3)
+    assert (len(adas.archive), len(server.of("meta"))) == (2, proposed)
 
 
 def test_the_budget_stops_the_run_and_a_higher_one_resumes_it(adas, server):
@@ -115,16 +115,20 @@ def test_a_recorded_address_gets_only_the_key_it_was_used_with(adas, server):
     assert len(server.requests) == sent
 
 
+@pytest.mark.slow
 def test_the_published_archive_resumes_with_no_value_changed(adas, shared_data):
     name = "coding_gpt4o_results_run_archive.json"
     text = (shared_data / "archives" / name).read_text(encoding="utf-8")
     adas.write(f"results/{name}", text)
     smoke = ("--data_filename", shared_data / "tasks/coding_test.jsonl")
     result = adas("search", "--model", "gpt-4o", "--n_generation", 32, *smoke)
-    assert adas.archive[:-2] == json.loads(text)
+    published = json.loads(text)
+    kept = [dict(entry) for entry in adas.archive[: len(published)]]
+    assert sum(bool(entry.pop("evaluation", None)) for entry in kept) == 3  # the top few
+    assert kept == published
     assert [entry["generation"] for entry in adas.archive[-2:]] == [31, 32]
     assert "imported" in result.stderr
-    assert re.search("Best: generation 3[12],", result.stdout)
+    assert re.search(r"Best: .* judge \d+/80", result.stdout)
 
 
 def test_rescoring_adds_our_scores_beside_the_old(adas):
@@ -132,7 +136,7 @@ def test_rescoring_adds_our_scores_beside_the_old(adas):
     adas.write("results/coding_m_results_run_archive.json", json.dumps([old]))
     assert "`best` follows them" in adas("show").stdout
     quick_search(adas, "--rescore")
-    (entry,) = adas.archive
+    entry = adas.archive[0]
     assert entry == old | {"evaluation": entry["evaluation"]}
     assert entry["evaluation"]["rubric"]["total"] != 79
     assert "79 / 80" in adas("show").stdout

@@ -76,7 +76,17 @@ def test_it_resumes_and_buys_no_finished_call_again(adas, server, name):
     assert bool(server.of("agent")) == name.endswith("interrupted")
     assert not server.of("meta")  # the interrupted generation's proposal is paid for
     paid = [line["messages"] for line in lines_of(name) if line["kind"] == "Call"]
-    assert not [request for request in server.of("agent") if request.messages in paid]
+    run = api.open_archive(adas.archive_path)
+    # The finalists and the control send a paid prompt again, for a sample of their own.
+    trials = (trial for design in run.designs for trial in run.trials(design))
+    resampled = [
+        call.messages
+        for trial in trials
+        if trial.repeat
+        for call in run.journal.all(calls.Call, trial.call_scope)
+    ]
+    again = [request.messages for request in server.of("agent") if request.messages in paid]
+    assert all(again.count(messages) <= resampled.count(messages) for messages in again)
 
     adas(*words, "--n_generation", 3)
     assert holds(adas.archive[: len(stored(name))], stored(name))
