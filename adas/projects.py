@@ -51,7 +51,7 @@ def _in_git(path: PurePosixPath) -> bool:
     return ".git" in (part.lower() for part in path.parts)
 
 
-def _files(value: Any) -> Iterator[tuple[str, str]]:
+def _files(value: Any, fences_left: int = 2) -> Iterator[tuple[str, str]]:
     if isinstance(value, list):
         for item in value:
             yield from _files(item)
@@ -65,8 +65,8 @@ def _files(value: Any) -> Iterator[tuple[str, str]]:
         for path, block in name_blocks(code_blocks(value)):
             if path:
                 yield path, block.code
-            elif block.info in ("json", "markdown", "md"):  # the whole answer, in one more fence
-                yield from _files(block.code)
+            elif fences_left and block.info in ("json", "markdown", "md"):  # round the whole answer
+                yield from _files(block.code, fences_left - 1)
 
 
 def _from_mapping(mapping: dict[str, Any]) -> Iterator[tuple[str, str]]:

@@ -1,5 +1,9 @@
 """Maths problems with a numeric answer: MGSM, GSM8K, SVAMP and MATH."""
 
+from collections import Counter
+from itertools import cycle
+from pathlib import Path
+
 from adas.domains.base import CLASSIC_SEEDS, Services
 from adas.domains.metrics.numeric import Numeric
 from adas.domains.short_answers import ShortAnswers
@@ -20,10 +24,34 @@ class Mgsm(ShortAnswers):
 
     def __init__(self, settings: Settings, services: Services):
         super().__init__(settings, services, Numeric(services.run))
+        self._problems: dict[str, int] = {}  # by question; MGSM's files translate line by line
 
     def load(self) -> list[Task]:
         path = data_path(self.settings, SOURCE)
-        return self.reader.from_file(path, self.read_task, QUESTION, [("question", "answer")])
+        lines = Counter[Path]()
+
+        def read(row: Row) -> Task:
+            lines[row.path] += 1
+            task = self.read_task(row)
+            if row.path.match("mgsm_??.tsv"):
+                self._problems[task.inputs] = lines[row.path]
+            return task
+
+        tasks = self.reader.from_file(path, read, QUESTION, [("question", "answer")])
+        if len(lines) == 1 or self.settings.conditions < 2:
+            self._problems.clear()
+        return tasks
+
+    def group(self, task: Task) -> str:
+        """Otherwise a training task could be a held-out one, in another language."""
+        return str(self._problems.get(task.inputs, ""))
+
+    def order(self, tasks: list[Task]) -> list[Task]:
+        """A quarter of the problems lead and a quarter end, so that some are left for each set."""
+        shuffled = super().order(tasks)
+        problems = dict.fromkeys(map(self.group, shuffled))
+        part = dict(zip(problems, cycle((0, 1, 1, 2))))
+        return sorted(shuffled, key=lambda task: part[self.group(task)])
 
     def read_task(self, row: Row) -> Task:
         target = self.reader.target(row, "answer_number", "answer", "targets")

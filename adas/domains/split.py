@@ -89,6 +89,10 @@ def _draw(
         lengths = accumulate(len(task.model_dump_json()) for task in rest[: domain.train_size])
         train = max(spare, sum(length <= MAX_TRAINING_CHARS for length in lengths))
     sets = {"valid": ordered[:valid], "test": unseen[:test], "train": rest[:train]}
+    for name, tasks in sets.items():
+        if len(tasks) < least[name]:
+            reason = "as the others are too like tasks in another set"
+            log.warning("--%s_size gets only %d tasks, %s.", name, len(tasks), reason)
     return {name: tasks for name, tasks in sets.items() if name not in own}
 
 

@@ -110,7 +110,7 @@ def test_another_or_a_doubtful_number_earns_nothing(target, answer):
     assert scored("numeric", target, answer) == 0
 
 
-@pytest.mark.parametrize("target", ["many", "17 or 18", "2 million", ""])
+@pytest.mark.parametrize("target", ["many", "17 or 18", "2 million", "40-", "(40)", ""])
 def test_a_target_that_is_not_clearly_one_value_is_refused(target):
     with pytest.raises(InputError, match="Task 1"):
         scored("numeric", target, 1)

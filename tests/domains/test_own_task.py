@@ -8,6 +8,7 @@ import pytest
 
 import adas
 from adas.domains.scorers import fingerprint
+from tests.test_docs import examples
 
 TEAMS = ["billing", "sales", "support"]
 SUM = [{"inputs": "Add 1 and 2", "targets": 3, "unit": "apples"}]
@@ -39,10 +40,10 @@ def test_routing_tickets_with_labels_and_examples(search, server):
     with_examples = [request for request in server.of("agent") if "Solved" in request.text]
     assert len(with_examples) >= 3
     for request in with_examples:
-        *examples, task = re.findall(r"Ticket (\w+-\d)", request.text)
-        assert len(examples) == 5
-        assert task not in examples
-        assert all(example.startswith("train") for example in examples)
+        *solved, task = re.findall(r"Ticket (\w+-\d)", request.text)
+        assert len(solved) == 5
+        assert task not in solved
+        assert all(example.startswith("train") for example in solved)
         assert "Route it." in request.system
         assert request.schema["properties"]["answer"]["enum"] == TEAMS
     assert server.of("meta")
@@ -131,3 +132,11 @@ def test_a_scorers_fingerprint_follows_its_code_and_helpers_but_not_its_comments
 
     assert of(source) == of(f"# Mine\n\n{source}\ndef unused(): pass")
     assert of(source) not in [of(source.replace(*change)) for change in ("12", "<>")]
+
+
+def test_the_scorer_in_the_docs(server, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("OPENAI_BASE_URL", server.url)
+    server.agent = lambda request: {"answer": "print(2 * int(input()))"}
+    exec(examples("domains.md")[0], {})
+    assert capsys.readouterr().out.splitlines()[-1] == "1.0"

@@ -115,3 +115,15 @@ def test_examples_come_nearest_first_and_never_include_the_task_in_hand():
     assert nearest("Where is my refund?", 9, but_not="where is  my refund?") == [2, 0, 3]
     assert nearest("我的退款", 1) == [3]
     assert nearest("", 0) == []
+
+
+def test_translations_of_a_problem_stay_in_one_set(tmp_path, caplog):
+    for language in ("en", "de", "ja"):
+        lines = (f"{language} {n}\t{n}\n" for n in range(40))
+        (tmp_path / f"mgsm_{language}.tsv").write_text("".join(lines))
+    sets = numbers_in(load_tasks(opened("mgsm", tmp_path, valid_size=20, test_size=40), None))
+    assert list(map(len, sets[1:])) == [20, 40]
+    assert len(sets[0]) >= 30
+    assert sum(len(set(each)) for each in sets) == len(set().union(*sets))
+    load_tasks(opened("mgsm", tmp_path, valid_size=20, test_size=100), None)
+    assert "--test_size gets only" in caplog.text

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Callable, Iterator, Set
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 MAX_CHARS = 20_000  # of the end of an answer
+MAX_CONCLUSIONS = 50
 MARKER = re.compile(
     r"""(?ix) (?P<box> \\(?:boxed|fbox) \s* \{ )
-    | \\boxed\b | <answer> | \#{4} (?= [ ]* [^\sa-z]+ [ ]* (?:\n|\Z) | [ ]*[-$]?\d[^\n]* \Z )
+    | \\boxed\b | <answer> | \#{4} (?= [ ]*+ [^\sa-z#]{1,99}+ [ ]*+ $ | [ ]*+[-$]?\d.{0,99}+\Z )
     | \b (?:answer|option|choice|label|category) [*_"' ]{0,5}
       (?: (?: is | (?:must|should|would|will) [ ] be ) \b [*_ ]{0,3} :? | [:=] )
     | ^ [#*_ ]{0,9} (?:final[ ])? answer [*_ ]{0,5} $ | 答えは | 答案是""",
@@ -51,15 +52,16 @@ def final_statement(text: str, mentions: Mentions) -> str:
     `mentions` gives the possible answers that a piece of text names.
     """
     whole, text = text, text[-MAX_CHARS:]
-    marked = list(_conclusions(text))
-    found = [each for each in marked if each.is_boxed or mentions(each.statement)]
+    marked = list(_conclusions(text))[-MAX_CONCLUSIONS:]
+    answers = (each for each in reversed(marked) if each.is_boxed or mentions(each.statement))
+    found = list(islice(answers, 2))[::-1]
     if not found:
         return whole if whole == text else ""
     last = found[-1]
     if last != marked[-1] and NO_ANSWER.match(marked[-1].statement):
         return ""
     said = mentions(last.statement)
-    if len(found) > 1 and mentions(found[-2].statement) != said and _is_rival(text, *found[-2:]):
+    if len(found) > 1 and mentions(found[0].statement) != said and _is_rival(text, *found):
         return ""
     return "" if _is_taken_back(text[last.end :], said, mentions) else last.statement
 

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from functools import lru_cache
 from statistics import fmean
 from typing import Any
 
@@ -75,7 +76,7 @@ class Labels(Metric):
         }
 
     def _labels(self) -> dict[str, str]:
-        return {_key(label): label for label in self.schema.get("enum", [])}
+        return dict(_by_key(tuple(self.schema.get("enum", []))))
 
     def _read(self, answer: Any) -> str | None:
         """The label alone, or as a text's conclusion. One that is merely mentioned is not read."""
@@ -84,10 +85,16 @@ class Labels(Metric):
         labels = self._labels()
 
         def mentions(text: str) -> set[str]:
-            words = f" {re.sub(r'[,.;:!?()]', ' ', _key(text))} "
-            return {key for key in labels if f" {key} " in words or key == _key(text)}
+            whole = _key(text)
+            words = f" {re.sub(r'[,.;:!?()]', ' ', whole)} "
+            return {key for key in labels if f" {key} " in words or key == whole}
 
         return labels.get(_key(value)) or labels.get(_key(final_statement(spell(value), mentions)))
+
+
+@lru_cache(4)
+def _by_key(labels: tuple[str, ...]) -> dict[str, str]:
+    return {_key(label): label for label in labels}
 
 
 def _key(label: Any) -> str:

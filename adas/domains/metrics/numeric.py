@@ -83,9 +83,9 @@ def _checked(row: Row, target: Any) -> str:
     text = spell(target).rpartition("####")[2].strip()
     plain, number = plain_maths(text), read_number(text)
     first = NUMBER.search(plain)
-    # "2 million" may stand for 2 or for 2000000, and "(5)" for 5 or for -5.
+    # "2 million" may stand for 2 or for 2000000, and "(5)" or "5-" for 5 or for -5.
     is_clear = first and BEFORE_A_TARGET.fullmatch(plain, 0, first.start())
-    if number is not None and is_clear and not SCALE.search(plain):
+    if number is not None and is_clear and not (SCALE.search(plain) or plain.endswith("-")):
         # Semicolons come from places where a comma marks decimals and a point groups thousands.
         if row.separator == ";" and re.fullmatch(r"\D*[1-9]\d{0,2}[.,]\d{3}\D*", text):
             cure = "Leave out a thousands mark, or add a 0 to the decimals."
