@@ -24,15 +24,24 @@ def test_the_api_example(adas, server):
     server.agent = agent
     command = [sys.executable, "-c", examples("python.md")[0]]
     output = subprocess.check_output(command, cwd=adas.folder, env=os.environ | adas.env, text=True)
-    best, answer, scores = output.splitlines()
+    best, first_score, answer, scores = output.splitlines()
     assert best.endswith(" 1.0")
+    assert first_score == "1.0"
     assert answer.startswith("enots ")
     assert scores.startswith("1.0 0.")
     assert server.requests[-1].model == "gpt-4o-mini"
 
 
+def test_the_tracker_example(adas, server):
+    server.agent = lambda request: {"answer": int(re.search(r"is (\d) sq", request.last)[1]) ** 2}
+    command = [sys.executable, "-c", examples("python.md")[1]]
+    output = subprocess.check_output(command, cwd=adas.folder, env=os.environ | adas.env, text=True)
+    assert output.startswith("[('cot', 1.0), ")
+    assert "('1', " in output
+
+
 def test_the_domain_example(adas, server):
-    adas.write("slogans.py", examples("python.md")[1])
+    adas.write("slogans.py", examples("python.md")[2])
     server.agent = lambda request: {"answer": "Tea, soap, bicycles, umbrellas, socks and lamps too"}
     adas("search", "--domain", "slogans:Slogans", "--n_generation", 4)
     assert [entry["evaluation"]["score"] for entry in adas.archive] == [0.75] * 6
