@@ -96,7 +96,10 @@ class Caller:
     def _explain(self, request: Request, reason: str, is_contact: bool) -> AdasError:
         """A small call tells a refusal of this request from a refusal of all."""
         if is_contact:
-            error = ServiceError(f"The service won't answer for {self.model.name}: {reason}.")
+            error = ServiceError(
+                f"The service won't answer even a small request for {self.model.name}: {reason}. "
+                "Check the model's name, address and key, and any extra fields."
+            )
             self._halt.set(error)
             return error
         self.call(self._contact(request.role))

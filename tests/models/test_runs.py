@@ -3,6 +3,7 @@
 import json
 import threading
 import time
+from pathlib import Path
 
 import pytest
 
@@ -10,7 +11,7 @@ import adas
 from adas.errors import BudgetReached, ServiceError
 from adas.records.calls import Call
 from simulation.server import Raw, Server, completion, error
-from tests.designs import DOUBLE, forward, sums
+from tests.designs import DOUBLE, asking, forward, sums
 from tests.models.test_services import QUOTE, strict_only
 
 TASKS = sums(5)
@@ -157,8 +158,10 @@ def test_the_meta_agent_keeps_its_briefing_on_a_server_that_drops_messages(searc
         return Raw(body=reply.body | {"usage": usage})
 
     server.answer = with_small_context
-    seeds = ["cot", "debate", "quality_diversity", "step_back"]
-    run = search(strategy="classic", seeds=seeds, description="Add the numbers. " * 200)
+    seeds = [f"long{number}.py" for number in range(4)]
+    for name in seeds:
+        Path(name).write_text(asking(f"As {name} says, " + "add the numbers and check it. " * 120))
+    run = search(strategy="classic", seeds=seeds)
     assert run.designs[-1].generation == 1
     assert (whole[0], whole[-1]) == (False, True)
     assert "drops part of a long prompt" in caplog.text

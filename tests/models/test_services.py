@@ -342,7 +342,7 @@ def small_context(request):
     return completion(GOOD, usage=(min(sum(sizes), 4096), 5))
 
 
-@pytest.mark.parametrize("tokens", [(1500, 6000), (1500, 2000, 600, 100)])
+@pytest.mark.parametrize("tokens", [(1500, 6000), (1500, 2700), (1500, 2000, 600, 100), (5, 6000, 1, 5)])
 def test_a_server_that_drops_part_of_a_prompt_in_silence(connect, server, caplog, tokens):
     server.agent, client = small_context, connect()
     assert ask(client, messages=talk(1500, 2500)) == "yes"
@@ -357,6 +357,14 @@ def test_a_server_that_drops_part_of_a_prompt_in_silence(connect, server, caplog
 def test_a_made_up_count_is_not_taken_for_a_cut(connect, server, counted):
     server.agent, client = lambda request: completion(GOOD, usage=(counted, 5)), connect()
     assert ask(client, messages=talk(1500, 6000)) == ask(client, messages=talk(1500, 6000, 400, 9))
+
+
+@pytest.mark.parametrize("counted", [100, 4096])
+def test_one_figure_for_every_prompt_is_not_taken_for_a_cut(connect, server, counted):
+    server.agent = server.contact = lambda request: completion(GOOD, usage=(counted, 5))
+    client = connect()
+    client.first_contact()
+    assert ask(client, messages=talk(70, 6000, 10, 10)) == "yes"
 
 
 def test_replies_are_streamed_and_a_server_may_ignore_that(connect, server):

@@ -24,6 +24,7 @@ CHAT_ML = (
 def llama_cpp(folder, context):
     port = _free_port()
     options = f"--host 127.0.0.1 --port {port} --ctx-size {context} --parallel 1 --seed 1"
+    options += " --threads 1"  # more of them crawl when other work shares the cores
     command = [_program("llama-server"), "-m", _weights(), *options.split()]
     with _serving(command, folder, {}, f"http://127.0.0.1:{port}/health"):
         yield f"http://127.0.0.1:{port}/v1"
@@ -37,7 +38,7 @@ def litellm(folder, behind):
     config = {
         "model_list": [{"model_name": "proxied", "litellm_params": model}],
         "general_settings": {"master_key": PROXY_KEY},
-        "litellm_settings": {"telemetry": False},
+        "litellm_settings": {"telemetry": False, "include_cost_in_streaming_usage": True},
     }
     (folder / "litellm.yaml").write_text(json.dumps(config))
     port = _free_port()
@@ -54,7 +55,8 @@ def ollama(folder, context):
     program, host = _program("ollama"), f"127.0.0.1:{_free_port()}"
     env = {"OLLAMA_HOST": host, "OLLAMA_CONTEXT_LENGTH": str(context), "OLLAMA_NO_CLOUD": "1"}
     env["HOME"] = str(folder)
-    (folder / "Modelfile").write_text(f'FROM {_weights()}\nTEMPLATE """{CHAT_ML}"""\n')
+    lines = [f"FROM {_weights()}", f'TEMPLATE """{CHAT_ML}"""', "PARAMETER num_thread 1"]
+    (folder / "Modelfile").write_text("\n".join(lines))
     with _serving([program, "serve"], folder, env, f"http://{host}/api/version"):
         create = [program, "create", "smol"]
         subprocess.run(create, cwd=folder, env=env, check=True, capture_output=True)
