@@ -123,22 +123,26 @@ def size(value):
     return len(json.dumps(value, ensure_ascii=False)) // 4
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seed", type=int, default=0)
-    options, more_flags = parser.parse_known_args()  # such as --budget_usd 100
-    flags = ["--model", META_MODEL, "--agent_model", DEFAULT_MODEL, "--search_seed", options.seed]
+def simulate(folder, seed=0, more_flags=()):
+    flags = ["--model", META_MODEL, "--agent_model", DEFAULT_MODEL, "--search_seed", seed]
     for model in (META_MODEL, DEFAULT_MODEL):
         price = list_price(model, OPENAI_URL)
         flags += ["--prices", f"{model}={price.input},{price.output}"]
     os.environ["PYTHONPATH"] = str(Path(__file__).parents[1])  # for the domain
-    with Server() as server, tempfile.TemporaryDirectory() as folder:
+    with Server() as server:
         server.meta, server.agent, server.judge = (
             partial(billed, reply_to)
-            for reply_to in (meta, partial(agent, rng=random.Random(options.seed)), judge)
+            for reply_to in (meta, partial(agent, rng=random.Random(seed)), judge)
         )
-        _, run = search(server, folder, "--domain", "benchmarks.cost:Drawn", *flags, *more_flags)
-        show(run)
+        return search(server, folder, "--domain", "benchmarks.cost:Drawn", *flags, *more_flags)[1]
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seed", type=int, default=0)
+    options, more_flags = parser.parse_known_args()  # such as --budget_usd 100
+    with tempfile.TemporaryDirectory() as folder:
+        show(simulate(folder, options.seed, more_flags))
 
 
 def show(run):
