@@ -26,6 +26,7 @@ from adas.records.base import Setup, Status
 from adas.records.calls import Role
 from adas.records.tasks import Tasks
 from adas.store.files import locked
+from adas.views.live import LivePage
 from adas.views.progress import progress_bar
 
 log = logging.getLogger("adas")
@@ -60,7 +61,9 @@ def run_search(
             if score or chosen.domain != FromPython.name:  # else there is nothing to score with
                 _update_scores(run, evaluator, split, rescore)
             usable = _without(split, run.left_out)
-            listeners = [partial(_record_state, run), *([_guarded(on_event)] if on_event else [])]
+            page = LivePage(run, evaluator.harness)
+            listeners: list[Listener] = [partial(_record_state, run), page]
+            listeners += [_guarded(on_event)] if on_event else []
             search = build_search(run, usable, evaluator, rescore, listeners)
             is_new = not (run.designs or run.has_paid_work)
             if not search.is_complete:
@@ -69,17 +72,17 @@ def run_search(
             if search.is_complete:
                 log.info("%s is already complete. Raise --n_generation to go on.", path)
                 if not run.report_path.exists():
-                    _report(run, evaluator)
+                    page.finish()
                 return run
             log.info("%s %s.", "Starting" if is_new else "Resuming", path)
             _introduce(usable, evaluator)
-            with _running(run, evaluator):
+            with _running(run, evaluator, page):
                 search.carry_out()
     return run
 
 
 @contextmanager
-def _running(run: Run, evaluator: Evaluator) -> Iterator[None]:
+def _running(run: Run, evaluator: Evaluator, page: LivePage) -> Iterator[None]:
     """Show the search's progress, and write its report however it ends."""
     try:
         with progress_bar(run, evaluator.settings.n_generation, evaluator.client.budget):
@@ -87,9 +90,9 @@ def _running(run: Run, evaluator: Evaluator) -> Iterator[None]:
     except BaseException:
         evaluator.client.halt(AdasError("The run has stopped."))
         with suppress(AdasError):  # such as the full disk that stopped the run
-            _report(run, evaluator)
+            page.finish()
         raise
-    _report(run, evaluator)
+    page.finish()
 
 
 def _record_state(run: Run, event: Event) -> None:
@@ -150,10 +153,3 @@ def _introduce(tasks: Tasks, evaluator: Evaluator) -> None:
         )
     else:
         log.info("Budget: %s, with %s spent.", money(budget.cap), money(budget.spent))
-
-
-def _report(run: Run, evaluator: Evaluator) -> None:
-    from adas.views.report import write_report  # slow to import
-
-    if run.designs:
-        write_report(run, evaluator.harness, run.report_path)

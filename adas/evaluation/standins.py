@@ -28,6 +28,9 @@ MOST_CACHED = 500
 OPTIONAL_TOOLS = {function.__name__: Tool(function) for function in OPTIONAL}
 # Published designs use an untyped field as an object, as in `plan.content.get("actions", [])`.
 READ_AS_OBJECT = re.compile(r"""\b(\w+)\.content\.get\(['"](\w+)['"], \[\]""")
+# Whole, or either half if the design splits it into words.
+MADE_UP = re.compile(r"<([\w.]*)[ _-]\d+>|<(?:the )?([\w.]+)(?:(?<=task)>|$)|^\d+>", re.I)
+NAMES = ("name", "role", "model")
 
 
 def mixed(choice: str) -> float:
@@ -49,7 +52,18 @@ def dry_run(harness: Harness, code: str) -> Outcome:
     """The design's steps, with its choices going the way that shows the most of it."""
     outcomes = [run.outcome for run in dry_runs(harness, code)]
     outcome = max(outcomes, key=lambda outcome: (not outcome.fault, len(outcome.steps)))
-    return Outcome.model_validate_json(FILLED.sub("", MARK.sub("", outcome.model_dump_json())))
+    outcome = Outcome.model_validate_json(FILLED.sub("", MARK.sub("", outcome.model_dump_json())))
+    steps = [
+        step.model_copy(update={key: _for_readers(getattr(step, key), key) for key in NAMES})
+        for step in outcome.steps
+    ]
+    return outcome.model_copy(update={"steps": steps})
+
+
+def _for_readers(text: str, what: str) -> str:
+    """A name that the design took from a made-up reply would show that reply."""
+    found = MADE_UP.search(text)
+    return f"{what} from {found[1] or found[2] or 'an earlier step'}" if found else text
 
 
 def dry_runs(harness: Harness, code: str) -> list[DryRun]:

@@ -99,7 +99,7 @@ class Trials:
             score = self._grade(task, trial)
         fields = {"score": score.value, "feedback": score.feedback, "cases": score.cases}
         fields |= {"failure_kind": score.kind, "scorer": self.domain.scorer_id}
-        return trial.model_copy(update=fields)
+        return trial.model_copy(update=fields | {"problems": score.problems})
 
     def _grade(self, task: Task, outcome: Outcome) -> Score:
         """The domain may be the user's own code, so its mistakes get a clear message too."""

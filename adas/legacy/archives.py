@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
+from adas.legacy.thoughts import plain
 from adas.records.designs import Design, Imported
 from adas.records.scores import RUBRIC_TOTAL
 
@@ -28,8 +29,13 @@ def converted(entry: dict[str, Any]) -> dict[str, Any]:
     if str(fields.get("generation")).strip().lower() == "initial":
         fields["generation"] = "initial"
     # A rescored entry has our `evaluation` too, but only an entry that we wrote has a `change`.
-    is_ours = "evaluation" in fields and "change" in entry
-    return fields | {"imported": None if is_ours else _imported(fields)}
+    if "change" in entry and fields.keys() & {"evaluation", "effect"}:
+        return fields | {"imported": None, "ignored_score": "", "plain_thought": ""}
+    return fields | {
+        "imported": _imported(fields),
+        "ignored_score": "" if "evaluation" in fields else _why_ignored(fields.get("fitness", "")),
+        "plain_thought": plain(fields.get("thought", "")),
+    }
 
 
 def domain_of(designs: Sequence[Design]) -> str:
@@ -50,7 +56,25 @@ def _imported(fields: dict[str, Any]) -> Imported | None:
         is_marks=bool(MARKS.search(sentence)),
         interval=(float(ends[1]) / 100, float(ends[2]) / 100) if ends else None,
         test_score=_score(fields.get("test_fitness", "")),
+        tests={
+            key.removeprefix("test_fitness").lstrip("_"): _in_brief(str(value))
+            for key, value in fields.items()
+            if key.startswith("test_fitness")
+        },
     )
+
+
+def _in_brief(sentence: str) -> str:
+    median, ends = MEDIAN.search(sentence), INTERVAL.search(sentence)
+    return f"{median[1]}% ({ends[1]}% to {ends[2]}%)" if median and ends else sentence[:100]
+
+
+def _why_ignored(sentence: str) -> str:
+    if not sentence or _score(sentence) is not None:
+        return ""
+    if MEANINGLESS in sentence:
+        return "ADAS_coding gave 100% to every design that didn't crash, so that score is ignored."
+    return "A `fitness` that is neither marks out of 80 nor a median in per cent is ignored."
 
 
 def _score(sentence: str) -> float | None:

@@ -18,6 +18,7 @@ class Imported(Record):
     is_marks: bool  # a judge's marks, and not a share of tasks
     interval: tuple[float, float] | None = None
     test_score: float | None = None
+    tests: dict[str, str] = {}  # results in words, by data set; its own test set has no name
 
     def __str__(self) -> str:
         marks = f"{round(self.score * RUBRIC_TOTAL, 1):g} / {RUBRIC_TOTAL}"
@@ -56,6 +57,8 @@ class Design(Record):
     final_evaluation: Evaluation | None = None  # a finalist's, with its repeated trials
     first_evaluation: Evaluation | None = Field(None, exclude=True)
     imported: Imported | None = Field(None, exclude=True)
+    ignored_score: str = Field("", exclude=True)  # why a score that came with it is not used
+    plain_thought: str = Field("", exclude=True)  # if the thought came as Markdown or JSON
 
     @model_validator(mode="before")
     @classmethod
@@ -70,6 +73,11 @@ class Design(Record):
     @property
     def number(self) -> int:
         return self.generation if isinstance(self.generation, int) else 0
+
+    @property
+    def idea(self) -> str:
+        """The thought, for people to read."""
+        return self.plain_thought or self.thought
 
     @cached_property
     def scope(self) -> str:

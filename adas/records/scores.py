@@ -21,6 +21,7 @@ class Trial(Line, Outcome):
     feedback: str
     failure_kind: str = ""
     cases: dict[str, float] = {}
+    problems: dict[str, str] = {}
     cut_off_at: int = 0  # --max_tokens at the time, if it ended the trial
     calls: int
     tokens: int

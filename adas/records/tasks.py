@@ -62,6 +62,7 @@ class Score(Record):
     feedback: str = ""
     kind: str = ""  # alike for failures of one kind
     cases: dict[str, float] = {}  # the score of each case or field
+    problems: dict[str, str] = {}  # of each failed case, for the user alone
 
 
 class Tasks(Line):

@@ -5,8 +5,10 @@ import json
 import os
 import shutil
 import threading
+from array import array
+from bisect import bisect
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any, TypeVar
@@ -44,6 +46,8 @@ class Journal:
         self.spend: dict[str, Spend] = {role: Spend() for role in ("meta", "agent", "judge")}
         self._places: dict[tuple[str, str], dict[str, int]] = defaultdict(dict)
         self.unpriced: Counter[tuple[str, str]] = Counter()  # tokens, by model and direction
+        # For each call: its place, and the dollars and tokens spent up to it.
+        self._ledger = array("d", [-1]), array("d", [0]), array("d", [0])
         self._end = 0
         self._failure = ""  # why nothing more can be written
         self._beginnings: dict[bytes, str] = {}  # of conversations, with the call that holds each
@@ -63,6 +67,23 @@ class Journal:
         """A scope's lines, in the order that they were first written."""
         places = list(self._places.get((kind.__name__, scope), {}).values())
         return [self._read(kind, place) for place in places[:limit]]
+
+    def count(self, kind: type[L], scope: str = "") -> int:
+        return len(self._places.get((kind.__name__, scope), ()))
+
+    def spent_until(
+        self, kind: type[L], scope: str, keys: Iterable[str]
+    ) -> tuple[float, float] | None:
+        """The dollars and tokens spent when the last of these lines was written, if any was."""
+        with self._lock:
+            lines, (places, dollars, tokens) = (
+                self._places.get((kind.__name__, scope), {}),
+                self._ledger,
+            )
+            if not (found := [lines[key] for key in keys if key in lines]):
+                return None
+            last = bisect(places, max(found)) - 1
+            return dollars[last], tokens[last]
 
     def once(self, kind: type[L], scope: str, key: str, make: Callable[[], L]) -> L:
         """The line that is recorded, or else a new one."""
@@ -134,6 +155,10 @@ class Journal:
             spend.input_tokens += entry["input_tokens"]
             spend.output_tokens += entry["output_tokens"]
             spend.known_usd += entry["cost_usd"] or 0
+            places, dollars, tokens = self._ledger
+            places.append(self._end)
+            dollars.append(dollars[-1] + (entry["cost_usd"] or 0))
+            tokens.append(tokens[-1] + entry["input_tokens"] + entry["output_tokens"])
             if entry["cost_usd"] is None and not entry["scope"].startswith(CONTACT):
                 spend.unpriced_calls += 1
                 for direction in ("input_tokens", "output_tokens"):

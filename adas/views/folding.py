@@ -7,7 +7,7 @@ from itertools import chain
 
 from adas.evaluation.phrases import count
 from adas.records.outcomes import Step
-from adas.views.naming import activity_of, agent_of, team_of, tidy
+from adas.views.naming import activity_of, agent_of, team_of, tidy, tool_name
 
 TASK = 0
 
@@ -23,6 +23,10 @@ class Node:
     agents: tuple[str, ...] = ()
     copies: int = 1  # steps side by side in one round
     rounds: int = 1
+    models: tuple[str, ...] = ()  # that the design asked for
+    tools: tuple[str, ...] = ()  # of an agent that works in a loop
+    max_steps: int = 0
+    used: tuple[str, ...] = ()  # the tools that its loops called
     suffix: str = ""  # a number, for the second node of a name and those after it
 
     @property
@@ -69,7 +73,7 @@ class Folding:
             self._add(step)
 
     def _add(self, step: Step) -> None:
-        job = (step.kind, step.name if step.kind == "tool" else tuple(step.fields))
+        job = (step.kind, step.name if step.kind == "tool" else (*step.fields, *step.tools))
         line = (job, tuple(step.lines))
         twin = (job, tuple(step.sources), step.instruction)  # a copy, written out on its own line
         place = self._known.setdefault(line, self._known.get(twin, len(self.groups)))
@@ -110,8 +114,20 @@ class Folding:
         copies = max(rounds.values())
         agents = tuple(dict.fromkeys(agent_of(step) for step in steps if step.kind == "call"))
         name, phrase = self._name(place, copies, len(agents))
-        ids = tuple(step.id for step in steps)
-        return Node(name, steps[0].kind, phrase, ids, agents, copies, max(rounds))
+        tools = tuple(map(tool_name, steps[0].tools))
+        return Node(
+            name,
+            steps[0].kind,
+            f"{phrase} with tools" if tools else phrase,
+            tuple(step.id for step in steps),
+            agents,
+            copies,
+            max(rounds),
+            models=tuple(dict.fromkeys(tidy(step.model) for step in steps if step.model)),
+            tools=tools,
+            max_steps=max(step.max_steps for step in steps),
+            used=tuple(tool_name(tool) for step in steps for tool in step.used),
+        )
 
     def _name(self, place: int, copies: int, agents: int) -> tuple[str, str]:
         """A group's name, and its part of the summary."""

@@ -23,6 +23,11 @@ def tidy(text: str) -> str:
     return line if len(line) <= LONGEST_NAME else line[: LONGEST_NAME - 1] + "…"
 
 
+def tool_name(name: str) -> str:
+    """As an agent knows it."""
+    return tidy(name.removeprefix("workspace."))
+
+
 def agent_of(step: Step) -> str:
     name, role = tidy(step.name) or "unnamed", tidy(step.role)
     return name if role.lower() in (*VAGUE_ROLES, name.lower()) else f"{name} ({role})"

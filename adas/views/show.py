@@ -104,7 +104,7 @@ def show_design(design: Design, wiring: Wiring) -> None:
         say(f"Held out: {phrases.result(design.test_evaluation)}")
     if design.parents:
         say(f"Made by: {design.change} of {' and '.join(design.parents)}")
-    say("", design.thought, "")
+    say("", design.idea, "")
     if rubric := design.evaluation and design.evaluation.rubric:
         rows = (
             (k, f"{v:.1f}", rubric.spread[k], rubric.reasons[k]) for k, v in rubric.marks.items()

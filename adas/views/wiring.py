@@ -1,7 +1,7 @@
 """A design's real data flow, with parallel copies grouped and loops folded."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
@@ -12,6 +12,7 @@ from adas.evaluation.standins import dry_run
 from adas.records.designs import Design
 from adas.records.outcomes import Step
 from adas.records.scores import Trial
+from adas.search.syntax import without_wording
 from adas.store.run import Run
 from adas.views.folding import Edge, Folding, Loop, Node
 
@@ -31,7 +32,12 @@ class Wiring:
         return cls(*Folding(steps, code).graph())
 
     @property
+    def has_tool_loop(self) -> bool:
+        return any(node.tools for node in self.nodes)
+
+    @property
     def calls(self) -> int:
+        """An agent with tools counts once, however many turns it takes."""
         return sum(len(node.steps) for node in self.nodes if node.kind == "call")
 
     @property
@@ -59,13 +65,23 @@ class Wiring:
         return "; ".join(p + TIMES.get(n, f", {n} times") for p, n in repeats) or "no model call"
 
     def label(self, node: Node) -> list[str]:
-        """The lines of a node in a diagram: its heading, then who does the work."""
+        """The lines of a node in a diagram: its heading, who does the work, and with what."""
+        lines = [node.heading, *self._workers(node)]
+        if node.models:
+            lines.append(f"on {_listed(list(node.models))}")
+        if node.tools:
+            lines.append(f"tool loop, up to {count(node.max_steps, 'step')}")
+            uses = [f"{tool} × {times}" for tool, times in Counter(node.used).most_common()]
+            lines.append(", ".join(_shortened(uses or list(node.tools))))
+        return lines
+
+    def _workers(self, node: Node) -> list[str]:
         first = next(other for other in self.nodes if other.agents == node.agents)
         if first is not node and len(node.agents) > 1:
-            return [node.heading, f"same agents as {first.title}"]
+            return [f"same agents as {first.title}"]
         agents = [agent for agent in node.agents if agent != node.name]
         roles = [re.sub(rf"^{re.escape(node.name)} \((.*)\)$", r"\1", agent) for agent in agents]
-        return [node.heading, *_shortened(roles)]
+        return _shortened(roles)
 
     def mermaid(self) -> str:
         lines = ["flowchart TD"]
@@ -91,8 +107,28 @@ def fullest(trials: Sequence[Trial]) -> Trial | None:
     return max(trials, key=lambda trial: (not trial.fault, len(trial.steps)), default=None)
 
 
+def design_changes(old: Design, new: Design, before: Wiring, after: Wiring) -> list[str]:
+    """As `wiring_changes`, but true of the designs, where a wiring is of one run alone."""
+    is_reworded = without_wording(old.code) and without_wording(old.code) == without_wording(
+        new.code
+    )
+    changes = [] if is_reworded else _structure_changes(before, after)
+    if not (old.evaluation and new.evaluation):
+        return changes and wiring_changes(before, after)
+    was, now = (round(each.calls, 1) for each in (old.evaluation, new.evaluation))
+    calls = f"Makes {count(now, 'model call')} a task on average, instead of {was:g}."
+    return changes + [calls] * (was != now)
+
+
 def wiring_changes(old: Wiring, new: Wiring) -> list[str]:
     """A sentence for each difference; none if the two are wired alike."""
+    changes = _structure_changes(old, new)
+    if old.calls != new.calls and not (old.has_tool_loop or new.has_tool_loop):
+        changes.append(f"Makes {count(new.calls, 'model call')} instead of {old.calls}.")
+    return changes
+
+
+def _structure_changes(old: Wiring, new: Wiring) -> list[str]:
     before, after = ({node.title: node for node in wiring.nodes} for wiring in (old, new))
     changes = [f"Adds {_described(after[title])}." for title in after if title not in before]
     changes += [f"Drops {_described(before[title])}." for title in before if title not in after]
@@ -105,8 +141,6 @@ def wiring_changes(old: Wiring, new: Wiring) -> list[str]:
     for change, changed in titles.items():
         subject = _listed(changed)
         changes.append(f"{subject[0].upper()}{subject[1:]}: {change}.")
-    if old.calls != new.calls:
-        changes.append(f"Makes {count(new.calls, 'model call')} instead of {old.calls}.")
     return changes
 
 
@@ -116,7 +150,13 @@ def _node_changes(old: Node, new: Node, was: list[str], now: list[str]) -> Itera
         yield f"{new.copies} side by side instead of {old.copies}"
     if old.rounds != new.rounds:
         yield f"{count(new.rounds, 'round')} instead of {old.rounds}"
+    if old.tools and new.tools and old.max_steps != new.max_steps:
+        yield f"up to {count(new.max_steps, 'step')} instead of {old.max_steps}"
+    if old.models != new.models:
+        yield f"now on {_listed(list(new.models) or ['the first model'])}"
     for words, these, those in (
+        ("can now use", new.tools, old.tools),
+        ("can no longer use", old.tools, new.tools),
         ("now with", new.agents, old.agents),
         ("no longer with", old.agents, new.agents),
         ("now fed by", now, was),

@@ -79,6 +79,7 @@ def _score(checks: Sequence[Check], lines: list[str]) -> Score:
         feedback="\n".join(lines[: 1 + FAILURES_SHOWN]),
         kind=commonest.partition("\n")[0].partition(":")[0].rstrip("."),
         cases={check.name: float(check.passed) for check in checks},
+        problems={c.name: f"{c.problem}\n{c.detail}".strip() for c in checks if c.problem},
     )
 
 

@@ -19,6 +19,7 @@ from adas.sandbox.workspaces.starts import start_folder
 from adas.templates import clip
 
 CASE_SECONDS = 5
+KEPT_OUTPUT = 4000  # characters, of a failed case
 DRIVER_SOURCE = Path(__file__).with_name("pytest_driver.py")
 DRIVER = "_adas_driver.py"
 # pytest as a command of a shell line, after any variables, and with its output left alone.
@@ -65,7 +66,10 @@ def run_cases(task: Task, changes: Changes, run: Runner) -> list[Check]:
     def check(name: str, case: Case) -> Check:
         files, command = task.files | case.files, [*task.command, *case.args]
         result = run(replace(base, files=files, command=command, stdin=case.stdin))
-        return Check(name, _compare(case, result))
+        printed = (
+            f"It printed:\n{clip(result.stdout, KEPT_OUTPUT)}" if result.stdout.strip() else ""
+        )
+        return Check(name, problem, printed) if (problem := _compare(case, result)) else Check(name)
 
     with ThreadPoolExecutor(16) as pool:
         return list(pool.map(check, case_names(task), task.cases))

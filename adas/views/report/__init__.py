@@ -1,9 +1,8 @@
 """One HTML file for a run. It works offline, and loads nothing."""
 
 import base64
+import copy
 import hashlib
-import shlex
-from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
@@ -15,60 +14,87 @@ from adas.evaluation.harness import Harness
 from adas.records.designs import Design
 from adas.records.scores import RUBRIC_TOTAL
 from adas.store.files import write_atomically
-from adas.store.ranking import ranked
+from adas.store.ranking import cheapest, ranked
 from adas.store.run import Run
 from adas.templates import clip
+from adas.views import summary
 from adas.views.report import wording
 from adas.views.report.charts import charts_of
-from adas.views.report.details import Detail, builds_projects, details_of
+from adas.views.report.commands import Commands
+from adas.views.report.details import DesignPages
+from adas.views.report.dropped import dropped_in
 from adas.views.report.graphs import draw_family, draw_wiring
 from adas.views.report.highlight import highlight
 from adas.views.report.privacy import scrubber
+from adas.views.report.standing import standing_of
+from adas.views.report.story import story_of
 
 PAGE = Path(__file__).parent / "page"
-DETAIL_BYTES = 12_000_000
+STYLES = ("report.css", "drawings.css", "phone.css")
+SCRIPTS = ("parts.js", "compare.js", "table.js", "place.js", "live.js", "route.js")
 
 
-def write_report(run: Run, harness: Harness, out: Path) -> None:
-    order = ranked(run.designs)
-    ranks = {design.label: rank for rank, design in enumerate(order, 1)}
-    order += [design for design in run.designs if design.label not in ranks]
-    environment = _environment(run)
-    wanted = details_of(run, order, harness)
-    pages = _design_pages(wanted, environment)
-    details = {detail.design.label: detail for detail in wanted[: len(pages)]}
-    link = partial(wording.link, shown=details)
-    style, script = ((PAGE / name).read_text("utf-8") for name in ("report.css", "report.js"))
-    page = environment.get_template("report.html").render(
-        run=run,
-        order=order,
-        ranks=ranks,
-        winner=details[order[0].label] if ranks else None,
-        command=_command(run, order[0], harness) if ranks else "",
-        details=details,
-        pages=pages,
-        link=link,
-        charts=charts_of(run.designs, link),
-        family=draw_family(order, link),
-        style=Markup(style),
-        script=Markup(script),
-        policy=_policy(style, script),
-    )
-    write_atomically(out, page.encode(errors="replace"))
+def write_report(run: Run, harness: Harness, out: Path, traces: bool = False) -> None:
+    """With `traces` the page has tasks, prompts and replies."""
+    Report(run, harness, out, traces).write()
 
 
-def _design_pages(details: Sequence[Detail], environment: jinja2.Environment) -> list[Markup]:
-    """As many as fit, so that no run makes a file too large to open."""
-    template, pages, size = environment.get_template("design.html"), [], 0
-    for detail in details:
-        pages.append(Markup(template.render(vars(detail))))
-        size += len(pages[-1].encode(errors="replace"))
-        if size > DETAIL_BYTES:
-            break
-    return pages
+class Report:
+    """Writing it again redraws only the designs that have changed."""
+
+    def __init__(self, run: Run, harness: Harness, out: Path, traces: bool = False):
+        self.run, self.out = run, out
+        environment = _environment(run, Commands(run, out), traces)
+        self._template = environment.get_template("report.html")
+        self._pages = DesignPages(environment, harness, traces)
+        style, script = _joined(STYLES), _joined(SCRIPTS)
+        self._assets = {"style": style, "script": script, "policy": _policy(style, script)}
+
+    def write(self, dry_runs: bool = True) -> None:
+        """Without `dry_runs`, a design with no recorded trial has no diagram."""
+        run = _as_it_is_now(self.run)
+        best_first = ranked(run.designs)
+        winner = best_first[0] if best_first else None
+        ranks = {d.label: n for n, d in enumerate(filter(wording.is_ranked, best_first), 1)}
+        order = sorted(run.designs, key=lambda design: ranks.get(design.label, len(ranks) + 1))
+        by_label = {design.label: design for design in run.designs}
+        story = story_of(winner, by_label) if winner and not run.only_imported else []
+        first = [step.design for step in reversed(story)] or best_first[:1]
+        pages = self._pages.of(run, [*first, *order], dry_runs)
+        link = partial(wording.link, shown=pages)
+        page = self._template.render(
+            self._assets,
+            run=run,
+            standing=standing_of(run),
+            order=order,
+            ranks=ranks,
+            by_label=by_label,
+            winner=winner,
+            cheapest=cheapest(run.designs),
+            story=story,
+            dropped=dropped_in(run),
+            pages=pages,
+            link=link,
+            charts=charts_of(run.designs, link, run.journal),
+            family=draw_family(_tree_order(first, order), link),
+        )
+        write_atomically(self.out, page.encode(errors="replace"))
 
 
-def _environment(run: Run) -> jinja2.Environment:
+def _as_it_is_now(run: Run) -> Run:
+    """A search may archive a design while the page is being written."""
+    now = copy.copy(run)
+    now.archive = copy.copy(run.archive)
+    now.archive.designs = list(run.designs)
+    return now
+
+
+def _tree_order(first: list[Design], order: list[Design]) -> list[Design]:
+    ran = [design for design in order if design.evaluation or design.imported]
+    return list({design.label: design for design in [*first, *ran]}.values())
+
+
+def _environment(run: Run, commands: Commands, traces: bool) -> jinja2.Environment:
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(PAGE),
         autoescape=True,
@@ -77,19 +103,17 @@ def _environment(run: Run) -> jinja2.Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    environment.globals |= {
-        "say": wording,
-        "phrases": phrases,
-        "draw_wiring": draw_wiring,
-        "FULL_MARKS": RUBRIC_TOTAL,
-    }
+    environment.globals |= {"say": wording, "phrases": phrases, "summary": summary}
+    environment.globals |= {"commands": commands, "traces": traces, "draw_wiring": draw_wiring}
+    environment.globals["FULL_MARKS"] = RUBRIC_TOTAL
     environment.filters |= {"clip": clip, "highlight": highlight, "scrub": scrubber(run)}
+    for name in environment.list_templates(["html"]):
+        environment.get_template(name)
     return environment
 
 
-def _command(run: Run, winner: Design, harness: Harness) -> str:
-    command = shlex.join(["adas", "run", winner.label, "--archive", run.path.name])
-    return f'{command} --task "..."' + (" --out app/" if builds_projects(winner, harness) else "")
+def _joined(names: tuple[str, ...]) -> Markup:
+    return Markup("\n".join((PAGE / name).read_text("utf-8") for name in names))
 
 
 def _policy(style: str, script: str) -> str:

@@ -1,124 +1,128 @@
-"""Gathers what each design's page shows, within bounds that keep a large run quick."""
+"""Writes each design's page, within bounds that keep a large run quick to write and to open."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
 
+import jinja2
+from markupsafe import Markup
+
 from adas.errors import AdasError
 from adas.evaluation.harness import Harness
 from adas.evaluation.standins import dry_run
-from adas.projects import read_project
 from adas.records.designs import Design
 from adas.records.outcomes import Outcome
-from adas.records.scores import Split, Trial
+from adas.records.scores import Trial
 from adas.store.run import Run
-from adas.templates import clip
-from adas.views.report.timeline import Timeline, timeline_of
-from adas.views.wiring import Wiring, fullest, wiring_changes
+from adas.views.measures import measures_of
+from adas.views.report import wording
+from adas.views.report.story import origin_of
+from adas.views.report.trial_list import TrialLister
+from adas.views.trials import TrialFinder, builds_projects
+from adas.views.wiring import Wiring, design_changes, fullest
 
 MOST_DESIGNS = 320
-MOST_TRIALS = 15_000  # read from the journal, for all designs together
+MOST_TRIALS = 20_000  # read from the journal, for all designs together
 MOST_DRY_RUNS = 64
-MOST_RESULTS = 24  # listed for one design and split
-FILE_CHARACTERS = 2_500_000  # shared among the designs
-WINNER_FILE_CHARACTERS = 300_000
+PAGE_BYTES, TRACE_BYTES = 12_000_000, 100_000_000  # without traces, and with them
+TRIALS_SHARE = 0.6  # of those bytes
+WINNER_SHARES, RANKED_SHARES = 16, 4  # of the space for trials; any other design has one
 
 
 @dataclass(frozen=True)
-class Results:
-    """A design's trials on one split, the worst first."""
-
-    split: Split
-    trials: list[Trial]
-    total: int
+class Page:
+    inputs: object  # all that it was made from
+    html: Markup
+    wiring: Wiring | None  # of its fullest trial, or of a dry run
 
 
-@dataclass
-class Detail:
-    design: Design
-    results: list[Results]
-    projects: dict[str, dict[str, str]]  # by task
-    wiring: Wiring | None = None
-    timeline: Timeline | None = None
-    task: str = ""  # of the trial that the wiring is from; none for a dry run
-    fault: str = ""  # that ended this trial or dry run
-    changes: list[str] | None = None  # in wiring, since the first parent
+class DesignPages:
+    def __init__(self, environment: jinja2.Environment, harness: Harness, traces: bool):
+        self.environment, self.harness, self.traces = environment, harness, traces
+        self._pages: dict[str, Page] = {}
+
+    def of(self, run: Run, wanted: Sequence[Design], dry_runs: bool) -> dict[str, Page]:
+        """By label, for as many of the first designs as the bounds allow."""
+        limit = TRACE_BYTES if self.traces else PAGE_BYTES
+        counts = _trial_counts(run, wanted)
+        designs = {design.label: design for design in run.designs}
+        spaces = _spaces([designs[label] for label in counts], TRIALS_SHARE * limit)
+        untried = [designs[label] for label, trials in counts.items() if not trials]
+        stand_ins = self._dry_runs(untried) if dry_runs else {}
+        lister = TrialLister(TrialFinder(run), self.environment, self.traces, builds_projects(run))
+        earlier, self._pages = self._pages, {}
+        for label, design in designs.items():  # parents come first
+            if label in counts:
+                related = [*design.parents, *([design.effect.beside] if design.effect else [])]
+                others = [(designs.get(other), self._wiring(other)) for other in related]
+                stand_in = stand_ins.get(label)
+                inputs = design, counts[label], spaces[label], stand_in, others
+                page = earlier.get(label)
+                if not page or page.inputs != inputs:
+                    parts = self._render(design, designs, lister, spaces[label], stand_in)
+                    page = Page(inputs, *parts)
+                self._pages[label] = page
+        return self._within(list(counts), limit)
+
+    def _render(
+        self,
+        design: Design,
+        designs: Mapping[str, Design],
+        lister: TrialLister,
+        space: int,
+        stand_in: Outcome | None,
+    ) -> tuple[Markup, Wiring | None]:
+        trials, origin = lister.finder.of(design), origin_of(design, designs)
+        shown = fullest(trials) or stand_in
+        wiring = Wiring.of(shown.steps, design.code) if shown else None
+        changes = None
+        if wiring and origin.base and (before := self._wiring(origin.base.label)):
+            changes = design_changes(origin.base, design, before, wiring)
+        html = self.environment.get_template("design.html").render(
+            design=design,
+            origin=origin,
+            changes=changes,
+            wiring=wiring,
+            stand_in=stand_in,
+            listing=lister.listing(design, trials, space, wiring),
+            measures=measures_of(design, wiring),
+        )
+        return Markup(html), wiring
+
+    def _wiring(self, label: str) -> Wiring | None:
+        return self._pages[label].wiring if label in self._pages else None
+
+    def _within(self, labels: Sequence[str], limit: int) -> dict[str, Page]:
+        pages, size = {}, 0
+        for label in labels:
+            if size <= limit:
+                pages[label] = self._pages[label]
+                size += len(pages[label].html)
+        return pages
+
+    def _dry_runs(self, designs: Sequence[Design]) -> dict[str, Outcome]:
+        chosen = [design for design in designs if not wording.is_refused(design)][:MOST_DRY_RUNS]
+        # Where no isolation works, the report goes without these diagrams.
+        with ThreadPoolExecutor(4) as pool, suppress(AdasError):
+            outcomes = pool.map(lambda design: dry_run(self.harness, design.code), chosen)
+            return {design.label: outcome for design, outcome in zip(chosen, outcomes, strict=True)}
+        return {}
 
 
-def details_of(run: Run, order: Sequence[Design], harness: Harness) -> list[Detail]:
-    """For as many of the first designs as the bounds allow."""
-    tasks, settings = run.tasks, run.settings
-    trials_each = len(tasks.valid) * settings.n_repeat if tasks and settings else 1
-    designs = order[: min(MOST_DESIGNS, 1 + MOST_TRIALS // max(trials_each, 1))]
-    held_out = {task.id for task in tasks.test} if tasks else set()
-    details: list[Detail] = []
-    for design in designs:
-        room = FILE_CHARACTERS // len(designs) if details else WINNER_FILE_CHARACTERS
-        details.append(_recorded(run, design, held_out, room * builds_projects(design, harness)))
-    _dry_run([detail for detail in details if not detail.wiring][:MOST_DRY_RUNS], harness)
-    wirings = {detail.design.label: detail.wiring for detail in details}
-    for detail in details:
-        before = wirings.get(detail.design.parents[0]) if detail.design.parents else None
-        if before and detail.wiring:
-            detail.changes = wiring_changes(before, detail.wiring)
-    return details
+def _trial_counts(run: Run, wanted: Sequence[Design]) -> dict[str, int]:
+    counts: dict[str, int] = {}
+    total = 0
+    for design in wanted:
+        if design.label not in counts and len(counts) < MOST_DESIGNS and total < MOST_TRIALS:
+            counts[design.label] = run.journal.count(Trial, design.scope)
+            total += counts[design.label]
+    return counts
 
 
-def builds_projects(design: Design, harness: Harness) -> bool:
-    """An imported archive names no domain, but only projects were ever marked by a judge."""
-    if not design.evaluation:
-        return bool(design.imported and design.imported.is_marks)
-    return harness.domain.builds_projects or design.evaluation.rubric is not None
-
-
-def _recorded(run: Run, design: Design, held_out: set[str], room: int) -> Detail:
-    # A run that changed its agent model has trials that no score of this design is from.
-    models = tuple(f"/{e.agent_model}" for e in (design.evaluation, design.test_evaluation) if e)
-    trials = [trial for trial in run.trials(design) if trial.key.endswith(models or "")]
-    results = [
-        _results("valid", [trial for trial in trials if trial.task not in held_out]),
-        _results("test", [trial for trial in trials if trial.task in held_out]),
-    ]
-    detail = Detail(design, [split for split in results if split.total], _projects(trials, room))
-    if trial := fullest(trials):
-        detail.wiring = Wiring.of(trial.steps, design.code)
-        detail.timeline = timeline_of(run.journal, trial, detail.wiring)
-        detail.task, detail.fault = trial.task, str(trial.fault or "")
-    return detail
-
-
-def _results(split: Split, trials: list[Trial]) -> Results:
-    worst = sorted(trials, key=lambda trial: (trial.score or 0, trial.task, trial.repeat))
-    light = [
-        trial.model_copy(update={"answer": None, "steps": []}) for trial in worst[:MOST_RESULTS]
-    ]
-    return Results(split, light, len(trials))
-
-
-def _projects(trials: Sequence[Trial], room: int) -> dict[str, dict[str, str]]:
-    """Whole projects while they fit in `room` characters. The first is clipped to fit."""
-    projects: dict[str, dict[str, str]] = {}
-    for trial in sorted(trials, key=lambda trial: (trial.task, trial.repeat)):
-        if room <= 0 or trial.task in projects:
-            continue
-        with suppress(ValueError):  # the trial's feedback says why it has no files
-            files = read_project(trial.answer)
-            size = sum(len(path) + len(text) for path, text in files.items())
-            if size <= room:
-                projects[trial.task] = files
-            elif not projects:
-                projects[trial.task] = {p: clip(t, room // len(files)) for p, t in files.items()}
-            room -= size
-    return projects
-
-
-def _dry_run(details: Sequence[Detail], harness: Harness) -> None:
-    def outcome_of(detail: Detail) -> Outcome:
-        return dry_run(harness, detail.design.code)
-
-    # Where no isolation works, the report goes without these diagrams.
-    with ThreadPoolExecutor(4) as pool, suppress(AdasError):
-        for detail, outcome in zip(details, pool.map(outcome_of, details), strict=True):
-            detail.wiring = Wiring.of(outcome.steps, detail.design.code)
-            detail.fault = str(outcome.fault or "")
+def _spaces(designs: Sequence[Design], total: float) -> dict[str, int]:
+    """A share is a power of two, so that it seldom changes as a run grows."""
+    shares = {design.label: RANKED_SHARES if wording.is_ranked(design) else 1 for design in designs}
+    shares |= {design.label: WINNER_SHARES for design in designs[:1]}
+    share = 1 << int(total / max(sum(shares.values()), 1)).bit_length() >> 1
+    return {label: share * number for label, number in shares.items()}

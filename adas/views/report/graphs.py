@@ -1,6 +1,7 @@
 """Wiring diagrams and the family tree."""
 
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 
 from adas.records.designs import Design
 from adas.views.folding import TASK
@@ -13,6 +14,7 @@ MOST_BOXES = 80
 MOST_ARROWS = 300
 
 
+@lru_cache(maxsize=256)
 def draw_wiring(wiring: Wiring) -> Drawing | None:
     """Nothing for a wiring too tangled to read."""
     nodes = wiring.nodes
@@ -21,21 +23,25 @@ def draw_wiring(wiring: Wiring) -> Drawing | None:
     boxes = [
         Box(
             wiring.label(node),
-            node.kind + (" copies" if node.copies > 1 else ""),
+            node.kind + " copies" * (node.copies > 1) + " looping" * bool(node.tools),
             key=node.title,
-            facts=f"{node.copies} {node.rounds}",
+            facts=f"{node.copies} {node.rounds} {node.models} {node.tools} {node.max_steps}",
             tooltip="\n".join(node.agents[:20]),
         )
         for node in nodes
     ]
     informed = {edge.target for edge in wiring.edges if edge.source not in (TASK, edge.target)}
+    agents = {number for number, node in enumerate(nodes) if node.kind == "call"}
+    readers = {edge.target for edge in wiring.edges if edge.source == TASK}
+    if all_read_it := agents <= readers and len(agents & informed) > 1:
+        boxes[TASK].lines.append("read by every agent")  # in place of a tangle of arrows
     arrows = []
     for edge in wiring.edges:
-        if edge.source == edge.target:
-            continue  # the frame says as much
-        is_aside = edge.source == TASK and edge.target in informed  # nearly all read the task
+        is_aside = edge.source == TASK and edge.target in informed
+        if edge.source == edge.target or (is_aside and all_read_it and edge.target in agents):
+            continue  # the frame says as much, or the task's box does
         style = "steers" if edge.steers else "faint" if is_aside else ""
-        key = f"{nodes[edge.source].title} → {nodes[edge.target].title}"
+        key = "" if is_aside else f"{nodes[edge.source].title} → {nodes[edge.target].title}"
         arrows.append(Arrow(edge.source, edge.target, style, key))
     frames = [Box([loop.heading], "loop", members=loop.nodes) for loop in wiring.loops]
     return place(Drawing(boxes, arrows, frames), "topbottom")
@@ -55,7 +61,11 @@ def draw_family(order: Sequence[Design], link: Callable[[Design], str]) -> Drawi
     boxes = [
         Box(
             [f"{tidy(label)[:20]} · {wording.headline(design)}"],
-            "winner" if design is order[0] else "doubtful" if wording.flags(design) else "call",
+            "winner"
+            if design is order[0]
+            else "call"
+            if wording.is_trusted(design)
+            else "doubtful",
             link=link(design),
             tooltip=wording.tooltip(design),
         )

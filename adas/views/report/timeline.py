@@ -1,12 +1,11 @@
 """When each of a trial's calls ran, in a row for each node of its wiring."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from adas.records.calls import Call
-from adas.records.outcomes import ToolCall
-from adas.records.scores import Trial
-from adas.store.journal import Journal
 from adas.views.folding import Node
+from adas.views.transcript import Event
 from adas.views.wiring import Wiring
 
 MOST_BARS = 120
@@ -19,6 +18,7 @@ class Bar:
     left: float
     width: float
     lane: int
+    is_tool: bool
     tooltip: str
 
 
@@ -29,14 +29,10 @@ class Timeline:
     left_out: int
 
 
-def timeline_of(journal: Journal, trial: Trial, wiring: Wiring) -> Timeline | None:
-    events: list[Call | ToolCall] = [
-        *journal.all(Call, trial.call_scope),
-        *journal.all(ToolCall, trial.call_scope),
-    ]
+def timeline_of(events: Sequence[Event], wiring: Wiring) -> Timeline | None:
     steps = {step for node in wiring.nodes for step in node.steps}  # not a scorer's own calls
     events = sorted((event for event in events if event.step in steps), key=lambda e: e.started)
-    if not (shown := events[:MOST_BARS]):
+    if len(shown := events[:MOST_BARS]) < 2:
         return None
     start = shown[0].started
     seconds = max(event.started + event.seconds for event in shown) - start
@@ -49,7 +45,7 @@ def timeline_of(journal: Journal, trial: Trial, wiring: Wiring) -> Timeline | No
     )
 
 
-def _bars(events: list[Call | ToolCall], start: float, seconds: float) -> list[Bar]:
+def _bars(events: list[Event], start: float, seconds: float) -> list[Bar]:
     bars = []
     busy_until: dict[int, float] = {}
     for event in events:
@@ -57,12 +53,14 @@ def _bars(events: list[Call | ToolCall], start: float, seconds: float) -> list[B
         lane = next(free, len(busy_until))
         busy_until[lane] = event.started + event.seconds
         left, width = 100 * (event.started - start) / seconds, 100 * event.seconds / seconds
-        bars.append(Bar(round(min(left, 99.5), 1), round(max(width, 0.5), 1), lane, _about(event)))
+        place = round(min(left, 99.5), 1), round(max(width, 0.5), 1), lane
+        bars.append(Bar(*place, not isinstance(event, Call), _about(event)))
     return bars
 
 
-def _about(event: Call | ToolCall) -> str:
-    text = f"Step {event.step}: {event.seconds:.2f} s"
+def _about(event: Event) -> str:
     if isinstance(event, Call):
-        text += f", {event.input_tokens + event.output_tokens:,} tokens"
-    return text
+        what = f"{event.input_tokens + event.output_tokens:,} tokens"
+    else:
+        what = event.tool[:60]
+    return f"Step {event.step}: {event.seconds:.2f} s, {what}"

@@ -8,6 +8,16 @@ from adas.records.designs import Design
 from adas.records.scores import RUBRIC_TOTAL, Evaluation, Rubric
 from adas.views.naming import tidy
 
+ORIGINS = {
+    "repair": "A repair of",
+    "rewrite": "A rewording of",
+    "prune": "A pruning of the prompts of",
+    "rewire": "A rewiring of",
+    "simplify": "A simpler form of",
+    "cross": "A cross of",
+    "combine": "A combination of",
+}
+
 
 def percent(share: float) -> str:
     return f"{share:.0%}"
@@ -46,6 +56,46 @@ def is_imported(design: Design) -> bool:
     return not design.evaluation and design.imported is not None
 
 
+def is_refused(design: Design) -> bool:
+    return bool(design.effect and design.effect.outcome == "refused")
+
+
+def is_partial(design: Design) -> bool:
+    """Tried on a few tasks, mostly its parent's failures, so its score says little."""
+    return bool(design.evaluation and design.evaluation.partial)
+
+
+def is_ranked(design: Design) -> bool:
+    return not is_partial(design) and bool(design.evaluation or design.imported)
+
+
+def is_trusted(design: Design) -> bool:
+    return bool(design.evaluation) and not flags(design)
+
+
+def fate(design: Design) -> str:
+    """Of a design that has no full validation score."""
+    if not design.effect:
+        return "partial"
+    return {"kept": "kept, not validated", "dropped": "dropped early"}.get(
+        design.effect.outcome, "refused"
+    )
+
+
+def troubles(evaluation: Evaluation) -> dict[str, int]:
+    """Trials that gave nothing to score."""
+    found = {
+        "crashed": evaluation.faults,
+        "cut off": evaluation.cut_off,
+        "without files": evaluation.without_files,
+    }
+    return {name: trials for name, trials in found.items() if trials}
+
+
+def made_by(change: str) -> str:
+    return ORIGINS.get(change) or (f"A change ({tidy(change)}) of" if change else "Made from")
+
+
 def imported_basis(design: Design) -> str:
     ends = design.imported and design.imported.interval
     return f"{interval(*ends)}, imported" if ends else "imported"
@@ -53,6 +103,8 @@ def imported_basis(design: Design) -> str:
 
 def headline(design: Design) -> str:
     """The one figure that stands for a design."""
+    if is_partial(design) or is_refused(design):
+        return fate(design).partition(" ")[0].rstrip(",")
     if not (evaluation := design.evaluation):
         return f"{design.imported} imported" if is_imported(design) else "not scored"
     if evaluation.score is None and evaluation.rubric:
@@ -63,9 +115,10 @@ def headline(design: Design) -> str:
 def flags(design: Design) -> list[str]:
     evaluation = design.evaluation
     found = {
-        "partial": evaluation and evaluation.partial,
+        fate(design): is_partial(design) or is_refused(design),
         "leaks answers": evaluation and evaluation.leaks_answers,
         "imported": is_imported(design),
+        "score ignored": design.ignored_score,
     }
     return [flag for flag, applies in found.items() if applies]
 
@@ -81,6 +134,8 @@ def name(design: Design) -> str:
 
 
 def tooltip(design: Design) -> str:
+    if is_partial(design) or is_refused(design):
+        return f"{name(design)}: {fate(design)}"
     evaluation = design.evaluation
     notes = [basis(evaluation), *flags(design)] if evaluation else []
     return ", ".join([f"{name(design)}: {headline(design)}", *notes])
@@ -90,6 +145,11 @@ def in_url(label: str) -> str:
     return quote(label, safe="", errors="replace")
 
 
+def address(design: Design, **more: str) -> str:
+    choice = {"design": design.label, **more}
+    return "#" + "&".join(f"{name}={in_url(value)}" for name, value in choice.items())
+
+
 def link(design: Design, shown: Container[str]) -> str:
     """Nothing for a design that has no page."""
-    return f"#design={in_url(design.label)}" if design.label in shown else ""
+    return address(design) if design.label in shown else ""

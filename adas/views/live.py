@@ -1,0 +1,68 @@
+"""Keeps the report up to date while a search runs."""
+
+import logging
+import threading
+import time
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from adas.evaluation.harness import Harness
+from adas.events import Event, SearchStarted
+from adas.store.run import Run
+
+if TYPE_CHECKING:
+    from adas.views.report import Report
+
+log = logging.getLogger("adas")
+SHARE = 0.0125  # of the search's time
+LEAST_REST = 0.5
+LONGEST_SILENCE = 20  # seconds; a page that stops changing tells its reader that the search is gone
+
+
+class LivePage:
+    """A listener. It writes in a thread of its own, and rests in proportion to each write."""
+
+    def __init__(self, run: Run, harness: Harness):
+        self.run, self.harness = run, harness
+        self._changed, self._stopped = threading.Event(), threading.Event()
+        self._writer: threading.Thread | None = None
+
+    def __call__(self, event: Event) -> None:
+        if isinstance(event, SearchStarted):
+            log.info("Report, rewritten as the search runs: %s", self.run.report_path)
+            # The path that is printed should open at once. An older page does that already.
+            rest = 0 if self.run.report_path.exists() else self._rewrite()
+            self._writer = threading.Thread(target=self._keep_writing, args=[rest], daemon=True)
+            self._writer.start()
+        self._changed.set()
+
+    def finish(self) -> None:
+        """Write the page for the last time."""
+        self._stopped.set()
+        self._changed.set()
+        if self._writer:
+            self._writer.join()
+        self._report.write()
+
+    @cached_property
+    def _report(self) -> "Report":
+        from adas.views.report import Report  # slow to import
+
+        return Report(self.run, self.harness, self.run.report_path)
+
+    def _keep_writing(self, rest: float) -> None:
+        while not self._stopped.wait(rest):
+            self._changed.wait(LONGEST_SILENCE)
+            self._changed.clear()
+            if not self._stopped.is_set():
+                rest = self._rewrite()
+
+    def _rewrite(self) -> float:
+        """Gives the seconds to rest. All that a write takes from the search is its CPU time."""
+        report = self._report  # the last write needs it too, so its making is not counted
+        started = time.thread_time()
+        try:
+            report.write(dry_runs=False)
+        except Exception:  # never worth a paid search; the last write says what is wrong
+            log.debug("The report was not rewritten.", exc_info=True)
+        return max((time.thread_time() - started) / SHARE, LEAST_REST)
