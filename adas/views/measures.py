@@ -37,10 +37,11 @@ def measures_of(design: Design, wiring: Wiring | None) -> Iterator[Measure]:
         yield from _score("Held-out score", design.test_evaluation)
         if ours.rubric:
             yield Measure("Judge", ours.rubric.total, f"of {RUBRIC_TOTAL}")
-            yield from (Measure(f"  {item}", mark) for item, mark in ours.rubric.marks.items())
         yield Measure("Calls a task", ours.calls, more_is_better=False)
-        yield Measure("Tokens a task", ours.tokens, more_is_better=False)
+        yield Measure("Tokens a task", round(ours.tokens), more_is_better=False)
         yield Measure("Cost a task", ours.cost_usd, "$", more_is_better=False)
+        marks = ours.rubric.marks.items() if ours.rubric else ()
+        yield from (Measure(f"Judge: {item.replace('_', ' ')}", mark) for item, mark in marks)
         return
     if imported := design.imported:
         scale = RUBRIC_TOTAL if imported.is_marks else 100

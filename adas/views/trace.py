@@ -79,7 +79,7 @@ def _no_trace(run: Run, design: Design, missing: str) -> InputError:
     if not design.evaluation and any(design is each for each in run.designs):
         return InputError(
             f"{title[0].upper()}{title[1:]} was imported from another tool, so it has no trace. "
-            f"To run it and record one: adas search --archive {shlex.quote(str(run.path))} --rescore"
+            f"To record one: adas search --archive {shlex.quote(str(run.path))} --rescore"
         )
     return InputError(f"{run.journal.path} has no {missing} {title}.")
 

@@ -1,288 +1,308 @@
-"""The report, driven in a real Chromium."""
+"""What the page says. test_browser.py has what it does."""
 
-import os
+import html
+import json
+import re
 import shlex
-import shutil
 import sys
+import threading
+import time
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from playwright.sync_api import expect, sync_playwright
 
-from adas.assembly.harness import open_harness
-from adas.records.base import Setup
-from adas.records.calls import Call
-from adas.records.designs import Design
-from adas.records.outcomes import Step
-from adas.records.scores import Evaluation, Rubric, Trial, Verdict
+from adas import run_search
+from adas.errors import BudgetReached
+from adas.records.base import Setup, Status
+from adas.records.designs import Attempt
+from adas.records.scores import Trial
+from adas.records.tasks import Case, Task, Tasks
 from adas.settings import Settings
 from adas.store.run import Run
-from adas.views import report
-from adas.views.report import details, write_report
+from adas.views import live, summary
+from adas.views.report import Report, details
 from adas.views.report.charts import charts_of
-
-HOSTILE = (
-    "<!--<script></template></script></pre></svg></title>\"'>"
-    "<img src=x onerror=\"document.title='taken'\">{{ 7 * 7 }}\\N&amp;日本語"
-)
-SOLVER = """def forward(self, task):
-    solver = LLMAgentBase(["answer"], "Solver")
-    return solver([task], "Solve it.")[0]
-"""
+from adas.views.report.edits import edit_between
+from simulation import tickets
+from tests.views.runs import SOLVER, judged, record, scored, with_effect
 
 
-@pytest.fixture(scope="module")
-def browser():
-    if not (path := shutil.which("chromium")):
-        pytest.skip("there is no chromium on PATH")
-    flags = ["--disable-background-networking", *(["--no-sandbox"] if os.geteuid() == 0 else [])]
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=flags)
+def words(markup):
+    return " ".join(html.unescape(re.sub(r"<[^>]*>", "", markup)).split())
 
 
-@pytest.fixture(scope="module")
-def harness():
-    with open_harness(Settings()) as harness:
-        yield harness
+def part(path, start, end="</section>"):
+    """The markup from the element with that attribute on."""
+    return path.read_text(encoding="utf-8").split(start, 1)[1].split(">", 1)[1].split(end)[0]
 
 
-@pytest.fixture
-def visit(browser):
-    """Opens a report. The test fails if the page logs anything, or asks for any other file."""
-    page, faults, opened = browser.new_page(), [], []
-    page.set_default_timeout(10_000)
-    page.on("console", lambda message: faults.append(message.text))
-    page.on("pageerror", faults.append)
-    page.on("request", lambda request: request.url in opened or faults.append(request.url))
-
-    def visit(path, view=""):
-        opened.append(path.as_uri())
-        page.goto(f"{path.as_uri()}#{view}")
-        return page
-
-    yield visit
-    page.close()
-    assert not faults
+def design_page(path, label):
+    return part(path, f'data-label="{label}"', "</script>")
 
 
-@pytest.fixture
-def written(harness, tmp_path):
-    def written(run):
-        write_report(run, harness, tmp_path / "report.html")
-        return tmp_path / "report.html"
-
-    return written
+def commands(markup):
+    found = re.findall(r'<pre class="command">(.*?)</pre>', markup)
+    return [shlex.split(words(command))[1:] for command in found]
 
 
-@pytest.fixture
-def run(tmp_path):
-    return Run(tmp_path / "my run.json")
+def test_without_traces_it_names_the_command_and_holds_no_task(climb, written, adas, monkeypatch):
+    monkeypatch.chdir(climb.path.parents[1])
+    adas.folder = climb.path.parents[1]
+    path = written(climb)
+    assert "writing about my" not in path.read_text()
+    page = design_page(path, "router")
+    assert "Left out, so that the page can be shared" in page
+    command = commands(page)[0]
+    assert command[:4] == ["trace", "router", "--archive", "results/climb.json"]
+    task = next(task for task in climb.tasks.valid if task.id == command[-1])
+    assert task.inputs in adas(*command).stdout
+    run = ["run", climb.best.label, "--archive", "results/climb.json", "--task", "..."]
+    assert commands(part(path, 'id="winner"')) == [run]
 
 
-def scored(number, score, *, parents=(), code=SOLVER, name="", **unusual):
-    low, high = (None, None) if score is None else (score / 2, (1 + score) / 2)
-    usual = {"domain": "coding", "split": "valid", "agent_model": "m", "n": 4, "calls": 1}
-    usual |= {"task_scores": {"t": score}, "cost_usd": number / 100, "tokens": 100 * number}
-    return Design(
-        label=str(number),
-        generation=number,
-        name=name or f"Design {number}",
-        code=code,
-        parents=list(parents),
-        evaluation=Evaluation(score=score, low=low, high=high, **usual | unusual),
+def test_with_traces_it_shows_prompts_as_sent_and_the_answer_beside_the_target(climb, written):
+    page = html.unescape(design_page(written(climb, traces=True), "router"))
+    sent = [r for r in climb.requests if r.role == "agent" and r.last.endswith("this ticket.")]
+    assert len(sent) >= 10
+    for request in sent:
+        assert request.system in page
+        assert request.last in page
+    assert "answer general target billing" in words(page)
+
+
+def test_with_traces_it_shows_the_patch_and_every_failed_case_uncut(run, written):
+    cases = [Case(args=[f"arg{n}"], stdout=f"wanted {n} {'long ' * 500}end") for n in range(30)]
+    task = Task(id="t", inputs="Mend it.", start={"main.py": "secret = 1\n"}, cases=cases)
+    run.journal.add(Tasks(valid=[task], test=[]))
+    run.archive.append(design := scored(1, 0.5))
+    scores = {f"case {n + 1}": float(n == 0) for n in range(30)}
+    outcome = {"answer": "Done.", "changes": {"main.py": "secret = 2\n"}}
+    record(run, design, "Coder", cases=scores, problems={"case 30": "It printed: 7"}, **outcome)
+    page = words(design_page(written(run, traces=True), "1"))
+    assert "-secret = 1 +secret = 2" in page
+    assert [case.stdout in page for case in cases] == [False] + [True] * 29
+    assert "python main.py arg29" in page
+    assert "It printed: 7" in page
+    shared = written(run).read_text()
+    assert not [text for text in ("secret", "wanted 1", "It printed", "Mend it.") if text in shared]
+
+
+def test_the_controls_samples_are_not_a_starting_designs_results(run, written):
+    run.journal.add(Setup(settings=Settings()))
+    run.journal.add(Tasks(valid=[Task(id="v", inputs="Go.")], test=[Task(id="t", inputs="Go.")]))
+    run.archive.append(design := scored(1, 0.5))
+    for task, repeat in [("v", 0), ("v", 1), ("t", 0), ("t", 1), ("t", 2)]:
+        record(run, design, "Solver", task, repeat)
+    rows = re.findall(r'data-task="(\w)" data-repeat="(\d)"', design_page(written(run), "1"))
+    assert rows == [("v", "1"), ("v", "2"), ("t", "1")]
+
+
+def test_faults_are_in_the_table_and_the_summarys_sentences_on_the_page(run, written):
+    run.archive.append(
+        *(scored(n, n / 5, rubric=judged(70 - n), faults=n // 4) for n in range(1, 5))
     )
+    path = written(run)
+    assert "1 crashed" in words(part(path, 'id="row-4"', "</tr>"))
+    assert "crashed" not in part(path, 'id="row-3"', "</tr>")
+    (sentence,) = summary.judge_agreement(run)
+    assert sentence.startswith("The judge does not agree with the tests")
+    assert sentence in words(part(path, 'id="verdict"'))
 
 
-def judged(total, reason="Sound."):
-    marks = {"marks": {"novelty": 7}, "spread": {"novelty": 1}, "reasons": {"novelty": reason}}
-    return Rubric(total=total, totals=[total - 1, total + 1], model="m", **marks)
+@pytest.mark.parametrize(
+    ("state", "heading"),
+    [
+        ("finished", "Finished"),
+        ("interrupted", "Interrupted"),
+        ("running", "Interrupted"),  # nothing holds its lock, so it was killed
+        ("failed", "Stopped by an error"),
+        ("out of budget", "Stopped by its budget"),
+    ],
+)
+def test_it_says_where_the_run_stands(run, written, state, heading):
+    run.journal.add(Setup(settings=Settings(n_generation=30)))
+    run.journal.add(Status(state=state))
+    run.archive.append(scored(17, 0.5))
+    path = written(run)
+    assert words(part(path, 'id="standing"')).startswith(
+        f"{heading} Generation 17 of 30. Written 2"
+    )
+    assert "search" in [command[0] for command in commands(path.read_text())]
 
 
-def record(run, design, text):
-    """A trial of one unpriced call, with `text` wherever a model or a test can write."""
-    steps = [
-        Step(id=1, kind="call", name=text, role=text, sources=[0]),
-        Step(id=2, kind="answer", sources=[1]),
+def test_the_command_on_a_page_stopped_by_its_budget_finishes_the_run(adas, server, monkeypatch):
+    monkeypatch.chdir(adas.folder)
+    monkeypatch.setenv("OPENAI_API_KEY", adas.env["OPENAI_API_KEY"])
+    settings = tickets.script(server, adas.folder) | {
+        "valid_size": 2,
+        "test_size": 0,
+        "parallel": 1,
+    }
+    with pytest.raises(BudgetReached):
+        run_search(tickets.tickets(2), n_generation=4, budget_usd=0.02, **settings)
+    run = Run(adas.archive_path)
+    standing = words(part(run.report_path, 'id="standing"'))
+    assert f"Stopped by its budget Generation {run.archive.last_generation} of 4" in standing
+    (command,) = commands(part(run.report_path, 'id="go-on"', "</div>"))
+    adas(*command)
+    assert words(part(run.report_path, 'id="standing"')).startswith("Finished Generation 4 of 4")
+
+
+def test_the_page_follows_a_search_as_it_runs(server, tmp_path, monkeypatch, caplog):
+    monkeypatch.setenv("OPENAI_API_KEY", "none")
+    monkeypatch.setattr(live, "SHARE", 1)
+    monkeypatch.setattr(live, "LEAST_REST", 0)
+    settings = tickets.script(server, tmp_path) | {"valid_size": 2, "test_size": 0, "parallel": 1}
+    path, seen, threads = tmp_path / "run.html", [], set(threading.enumerate())
+
+    def standing():
+        return words(part(path, 'id="standing"'))
+
+    def agent(request):
+        seen.append(standing())
+        return tickets.agent(request)
+
+    def meta(request):
+        """Waits for the page to catch up with the archive."""
+        wanted = f"Generation {Run(tmp_path / 'run.json').archive.last_generation} of 2, with"
+        deadline = time.monotonic() + 60
+        while wanted not in standing() and time.monotonic() < deadline:
+            time.sleep(0.05)
+        seen.append(standing())
+        return tickets.meta(request)
+
+    server.agent, server.meta = agent, meta
+    with caplog.at_level("INFO", "adas"):
+        run_search(tickets.tickets(2), archive=tmp_path / "run.json", n_generation=2, **settings)
+    assert seen[0].startswith("Running Generation 0 of 2, scoring the starting designs")
+    assert seen[-1].startswith("Running Generation 1 of 2")
+    assert standing().startswith("Finished Generation 2 of 2")
+    assert 'id="refresh"' not in path.read_text()
+    assert caplog.text.index(str(path)) < caplog.text.index("Scoring")
+    assert not [t for t in set(threading.enumerate()) - threads if "_keep_writing" in t.name]
+
+
+def test_a_rewrite_draws_only_what_changed_and_gives_the_same_page(run, harness, written, tmp_path):
+    run.archive.append(first := scored(1, 0.5), second := scored(2, 0.25), scored(3, 0.2))
+    for design in run.designs:
+        record(run, design, "Solver")
+    report = Report(run, harness, tmp_path / "live.html")
+    report.write(dry_runs=False)
+    record(run, second, "Newcomer", "u")
+    read, trials = [], run.trials
+    run.trials = lambda design: read.append(design.label) or trials(design)
+    report.write()
+    assert first.label not in read
+    assert second.label in read
+    pages = (re.sub(r"<time.*</time>", "", path.read_text()) for path in (report.out, written(run)))
+    assert next(pages) == next(pages)
+
+
+def test_the_story_has_each_edit_its_reason_and_what_it_fixed(climb):
+    steps = part(climb.report_path, 'id="climb"').split("<li ")[1:]
+    assert len(steps) >= 3
+    assert "A starting design." in steps[0]
+    design = climb.best
+    for step in reversed(steps[1:]):
+        parent = climb.find(design.effect.beside)
+        added = re.search("<ins>(.*?)</ins>", step)[1]
+        assert design.code.replace(added, "") == parent.code
+        assert design.thought in words(step)
+        assert f'href="#design={parent.label}"' in step
+        assert f"Fixed {len(design.effect.fixed) or 'none'}" in words(step)
+        design = parent
+
+
+def test_the_spend_chart_follows_the_journal(climb):
+    chart = charts_of(climb.designs, lambda design: "", climb.journal)[1]
+    assert chart.title == "Best score against money spent"
+    spent, expected = 0, {}
+    for line in map(json.loads, climb.journal.path.read_text().splitlines()):
+        spent += line["cost_usd"] if line["kind"] == "Call" else 0
+        if line["kind"] == "Trial" and line["repeat"] == 0:
+            is_valid = line["task"] in {task.id for task in climb.tasks.valid}
+            expected |= {line["scope"]: spent} if is_valid else {}
+    assert {p.design.scope: p.x for p in chart.points} == pytest.approx(expected)
+    assert chart.leaders[-1].y == 100 * climb.best.evaluation.score
+    assert chart.end == pytest.approx(spent)
+
+
+def test_crosses_new_starts_and_what_was_dropped_are_explained(run, written, monkeypatch):
+    monkeypatch.setattr(details, "MOST_DRY_RUNS", 0)
+    few = {"partial": True, "split": "train"}
+    refused = scored(5, 0, parents="3").model_copy(update={"evaluation": None})
+    run.archive.append(
+        scored(1, 0.5),
+        with_effect(scored(2, 0.6), "kept", "anew", beside="1"),
+        with_effect(scored(3, 0.9, parents="21"), "kept", "cross", beside="2"),
+        with_effect(scored(4, 1, parents="3", **few), "dropped", reason="Fixed none."),
+        with_effect(refused, "refused", reason="A near-copy."),
+    )
+    lost = {"outcome": "failed", "name": "Broken", "reason": "NameError: x\nIts task was: secret"}
+    run.journal.add(Attempt(scope="generation/5", key="0", **lost))
+    path = written(run)
+    story = part(path, 'id="climb"')
+    assert "Started anew" in story
+    assert "A cross of 2 · Design 2 and 1 · Design 1." in words(story)
+    assert 'href="#design=1"' in story
+    dropped = words(part(path, 'id="dropped"'))
+    for text in ("Design 4 repair Fixed none.", "refused A near-copy.", "failed NameError: x"):
+        assert text in dropped
+    assert "secret" not in path.read_text()
+    for chart in charts_of(run.designs, lambda design: ""):
+        assert [point.design.number for point in chart.points] == [1, 2, 3]
+
+
+def test_an_edit_shows_the_words_that_changed():
+    new = SOLVER.replace("Solve it.", "Check it.") + "    # done\n"
+    edit = edit_between(SOLVER, new)
+    changed = [piece for place in edit.places for piece in place if piece[0]]
+    assert changed[0] == ("del", 'Solve it.")[0]')
+    assert changed[1] == ("ins", 'Check it.")[0]\n# done')
+    edit = edit_between(SOLVER, SOLVER.replace("Solve it.", "Solve it twice."))
+    assert [piece for piece in edit.places[0] if piece[0]] == [("ins", " twice")]
+    assert (edit.removed, edit.added) == (1, 1)
+
+
+def test_an_imported_archive_is_made_readable(run, written, monkeypatch):
+    monkeypatch.setattr(details, "MOST_DRY_RUNS", 0)
+    fitness = "95% Bootstrap Confidence Interval: ({0}%, {1}%), Median: {2}%".format
+    entries = [
+        {
+            "thought": "## Plan\n**Insights:**\n- use `votes`, 2**3 or 4**5",
+            "fitness": fitness(1, 5, 3),
+        },
+        {"thought": {"**Overall Idea:**": "Debate.", "Steps": ["Ask.", "Vote."]}},
+        {"fitness": fitness(100.0, 100.0, 100.0)},
     ]
-    outcome = {"answer": {"main.py": text}, "steps": steps, "feedback": text}
-    figures = {"repeat": 0, "score": 0.5, "calls": 1, "tokens": 2, "cost_usd": None}
-    trial = run.journal.add(Trial(scope=design.scope, key="t/0/m", task="t", **outcome, **figures))
-    usage = {"input_tokens": 1, "output_tokens": 1, "cost_usd": None, "started": 5, "seconds": 2}
-    request = {"role": "agent", "model": "m", "step": 1, "messages": [], "text": text}
-    run.journal.add(Call(scope=trial.call_scope, **request, **usage))
+    entries[0] |= {"test_fitness": fitness(20, 30, 25.5), "test_fitness_DROP": fitness(6, 8, 7.5)}
+    numbered = [{"code": "", "generation": n, **entry} for n, entry in enumerate(entries, 1)]
+    run.path.write_text(json.dumps(numbered))
+    path = written(run := Run(run.path))
+    first, second, third = (words(design_page(path, label)) for label in "123")
+    assert "Plan Insights: • use votes, 2**3 or 4**5" in first
+    assert "Test score25.5%20% to 30%" in first
+    assert "Test score on DROP7.5%" in first
+    assert "25.5%" in part(path, 'id="row-1"', "</tr>")
+    assert "Overall Idea: Debate. Steps: Ask. Vote." in second
+    assert "didn't crash, so that score is ignored" in third
+    assert "That applies to 1 design." in words(part(path, 'id="all-designs"'))
+    assert run.designs[0].thought == entries[0]["thought"]
 
 
-def names(page):
-    return page.locator("#designs tbody a").all_inner_texts()
-
-
-def fits(page):
-    return page.evaluate("document.documentElement.scrollWidth <= innerWidth")
-
-
-def test_published_archive_pick_a_design_and_compare_two(shared_data, written, visit):
-    run = Run(shared_data / "archives" / "coding_gpt4o_results_run_archive.json")
-    page = visit(written(run))
-    expect(page.locator("#verdict")).to_contain_text("imported from another tool")
-    expect(page.locator("#verdict")).to_contain_text("67 / 80")
-    assert len(names(page)) == 36
-
-    page.locator("#designs").get_by_text("Context-Aware Adaptive Architecture").click()
-    caption = page.locator("#view figcaption")
-    expect(caption).to_have_text("4 experts; 3 rounds of review and revision; a final decision")
-    assert "".join(page.locator("#view .code code").all_text_contents()) == run.best.code
-    expect(page.locator("#view .code .k").first).to_have_text("def")
-
-    page.get_by_label("Compare with").select_option("8")
-    expect(page.locator("#old .removed .box")).to_contain_text("review × 12")
-    expect(page.locator("#new .changed .box")).to_contain_text(["experts × 4", "revision × 4"])
-    for side, design in (("odd", run.best), ("even", run.find(8))):
-        lines = page.locator(f".diff > code:nth-child({side})").all_text_contents()
-        assert "".join(lines) == design.code
-    page.set_viewport_size({"width": 360, "height": 700})
-    assert fits(page)
-    page.go_back()
-    page.go_back()
-    expect(page.locator("#verdict")).to_be_visible()
-    assert fits(page)
-
-
-def test_a_search_ends_with_a_report_of_its_run(adas, server, visit):
-    task = {"cases": [{"stdout": "hi\n"}, {"stdout": "no\n"}]}
-    tasks = adas.write("tasks.jsonl", [{"inputs": f"Greet {n}.", **task} for n in range(4)])
-    server.agent = lambda request: {"answer": {"main.py": "print('hi')"}}
-    sizes = ["--valid_size", 2, "--test_size", 2, "--n_generation", 2, "--seeds", "cot"]
-    done = adas("search", "--data_filename", tasks, "--model", "m", "--prices", "m=1,2", *sizes)
-    (path,) = adas.folder.glob("results/*.html")
-    assert path.name in done.stdout + done.stderr
-    text = path.read_text(encoding="utf-8")
-    assert not [secret for secret in (*adas.env.values(), str(adas.folder)) if secret in text]
-
-    page, run = visit(path), Run(adas.archive_path)
-    expect(page.locator(".lead")).to_have_text(run.verdict.sentences[0])
-    expect(page.locator("#verdict .figures")).to_contain_text("on 2 held-out tasks")
-    expect(page.locator(".charts h2")).to_have_count(3)
-    expect(page.locator("#family .box")).to_have_count(3)
-    page.locator("#family .box", has_text="2 ·").click()
-    design = run.find(2)
-    expect(page.locator("#view h2")).to_have_text(design.name)
-    expect(page.locator("#view .box.call")).to_have_count(round(design.evaluation.calls))
-    expect(page.locator("#view .timeline rect")).to_have_count(round(design.evaluation.calls))
-    expect(page.locator("#view .marks dt")).to_have_count(8)
-    expect(page.locator("#view .result b").first).to_have_text("50%")
-    page.locator("#view .file summary").first.click()
-    expect(page.get_by_text("print('hi')").first).to_be_visible()
-
-
-def test_code_differences_are_marked(run, written, visit):
-    changed = SOLVER.replace("Solve it.", "Think first.") + "# done\n"
-    run.archive.append(scored(1, 0.5), scored(2, 0.75, parents="1", code=changed))
-    page = visit(written(run), "design=2")
-    expect(page.locator("#view")).to_contain_text("The wiring is the same.")
-    page.get_by_text("Compare with 1").click()
-    expect(page.locator(".diff .removed")).to_have_text(['return solver([task], "Solve it.")[0]'])
-    expect(page.locator(".diff .added")).to_contain_text(["Think first.", "# done"])
-    assert not page.locator(".pair :is(.added, .removed, .changed)").count()
-
-
-def test_sorting_and_picking_by_keyboard(run, written, visit):
-    run.archive.append(scored(2, 0.5), scored(9, 0.75, cost_usd=None), scored(10, 0.25))
-    page = visit(written(run))
-    assert names(page) == ["Design 9", "Design 2", "Design 10"]
-
-    def tab_to(text):
-        for _ in range(30):
-            page.keyboard.press("Tab")
-            if page.evaluate("document.activeElement.innerText") == text:
-                return page.keyboard.press("Enter")
-        pytest.fail(f"Tab never reaches {text}")
-
-    tab_to("Generation")
-    assert names(page) == ["Design 2", "Design 9", "Design 10"]
-    tab_to("Cost of one task")
-    page.keyboard.press("Space")
-    expect(page.locator("[aria-sort=descending]")).to_have_text("Cost of one task")
-    assert names(page) == ["Design 10", "Design 2", "Design 9"]  # unknown is last either way
-    tab_to("Design 2")
-    expect(page.locator("#view h2")).to_be_focused()
-    page.keyboard.press("Shift+Tab")
-    page.keyboard.press("End")
-    expect(page.locator(".pair h2")).to_have_text(["Design 2", "Design 10"])
-    expect(page.get_by_label("Compare with")).to_be_focused()
-    page.keyboard.press("Shift+Tab")
-    page.keyboard.press("Shift+Tab")
-    page.keyboard.press("Enter")
-    expect(page.locator("#designs").get_by_text("Design 2")).to_be_focused()
-
-
-def test_model_text_stays_text(run, written, visit):
-    first = scored(1, 0.5, name=HOSTILE, code=f"# {HOSTILE}", rubric=judged(60, HOSTILE))
-    first = first.model_copy(update={"generation": "initial", "label": HOSTILE, "thought": HOSTILE})
-    second = scored(2, 0.25, parents=[HOSTILE]).model_copy(update={"change": HOSTILE})
-    run.archive.append(first, second)
-    record(run, first, HOSTILE)
-    contenders = {"names": {}, "evaluations": {"winner": first.evaluation}, "differences": {}}
-    run.journal.add(Verdict(winner=HOSTILE, sentences=[HOSTILE], **contenders))
-    page = visit(written(run))
-    expect(page.locator(".lead")).to_have_text(HOSTILE)
-    command = ["adas", "run", HOSTILE, "--archive", "my run.json", "--task", "...", "--out", "app/"]
-    assert shlex.split(page.locator(".command").text_content()) == command
-
-    page.locator("#family .winner").click()
-    for place in (
-        "h2",
-        "h3:text('Idea') + p",
-        ".code",
-        ".marks dd:last-child",
-        ".result pre",
-        ".file pre",
-    ):
-        expect(page.locator(f"#view {place}")).to_contain_text(HOSTILE)
-    expect(page.locator("#view .box.call")).to_contain_text(HOSTILE[:50])
-    expect(page.locator("#view .timeline rect")).to_have_count(1)
-    page.get_by_label("Compare with").select_option("2")
-    expect(page.locator(".diff")).to_contain_text(HOSTILE)
-    assert page.title() == "my run · ADAS report"
-    assert (page.locator("img").count(), page.locator("script:not([type])").count()) == (0, 1)
-
-
-def test_doubtful_and_imported_scores_are_marked_and_never_lead(run, written, visit):
-    run.path.write_text('[{"name": "Old", "code": "", "generation": 1, "fitness": "79 / 80"}]')
-    run = Run(run.path)
-    doubtful = scored(3, 1, partial=True, n=2), scored(4, 0.9, leaks_answers=True)
-    run.archive.append(scored(2, 0.5), *doubtful, scored(5, 0.4), scored(6, 0.6))
-    page = visit(written(run))
-    expect(page.locator("#verdict h2")).to_have_text("Design 6")
-    expect(page.locator("#verdict")).to_contain_text("30% to 80% on 4 validation tasks")
-    expect(page.locator("#designs .flag")).to_have_text(["partial", "leaks answers", "imported"])
-    expect(page.locator("#designs tbody tr").last.locator("td").first).to_be_empty()
-
-    def dots(title, style=""):
-        chart = page.locator(f".laptop [aria-label='{title}']")
-        return sorted(text[0] for text in chart.locator(f"circle{style}").all_text_contents())
-
-    assert dots("Imported score by generation") == ["1"]
-    for title in ("Score by generation", "Score against cost"):
-        assert dots(title) == ["2", "3", "4", "5", "6"]
-        assert dots(title, ".leading") == ["2", "6"]
-        assert dots(title, ".doubtful") == ["3", "4"]
-
-
-def test_tasks_with_only_a_judge_and_a_model_with_no_price(run, written, visit):
-    run.archive.append(*(scored(n, None, rubric=judged(50 + n), cost_usd=None) for n in (1, 2)))
-    record(run, run.designs[0], "Solver")
-    page = visit(written(run))
-    expect(page.locator("#verdict .figures b")).to_have_text(["52 / 80", "unknown"])
-    expect(page.locator(".charts h2")).to_have_text(["Score by generation", "Score against cost"])
-    expect(page.locator(".charts")).to_contain_text("Tokens for one task")
-    expect(page.locator("header")).to_contain_text("total cost unknown")
-    assert "$" not in page.locator("body").inner_text()
-
-
-def test_a_run_with_no_design_yet(run, written, visit):
-    page = visit(written(run))
-    expect(page.locator("#verdict")).to_have_text("No design has been scored yet.")
+def test_runs_of_the_first_release_still_have_a_report(written, request):
+    root = request.config.rootpath
+    for archive in [
+        *root.glob("tests/fixtures/format1/*.json"),
+        root / "results/example_local_run_archive.json",
+    ]:
+        run = Run(archive)
+        path = written(run, traces=True)
+        state = "Interrupted" if "interrupted" in archive.name else "Finished"
+        assert words(part(path, 'id="standing"')).startswith(state)
+        for design in run.designs:
+            assert "Prompts as sent" in design_page(path, design.label)
 
 
 def test_it_names_no_folder_or_server(run, written, tmp_path):
@@ -298,31 +318,6 @@ def test_it_names_no_folder_or_server(run, written, tmp_path):
     assert not [secret for secret in ("anna", "8123", sys.prefix, str(tmp_path)) if secret in text]
     assert "local:…/tiny" in text
     assert "…/x.py&#34; in …/y.py; … refused GET /api/users/1" in text
-
-
-def test_without_a_sandbox_only_recorded_diagrams_are_drawn(run, tmp_path, visit):
-    run.archive.append(scored(1, 0.5), scored(2, 0.25))
-    record(run, run.designs[0], "Recorded")
-    foreign = "seatbelt" if sys.platform == "linux" else "landlock"
-    with open_harness(Settings(sandbox=foreign)) as harness:
-        write_report(run, harness, tmp_path / "report.html")
-    page = visit(tmp_path / "report.html", "design=1&against=2")
-    expect(page.locator(".pair figcaption")).to_contain_text(["Recorded", "No diagram here"])
-
-
-def test_a_large_run_lists_every_design_and_details_the_best(run, written, visit, monkeypatch):
-    monkeypatch.setattr(details, "MOST_DRY_RUNS", 1)
-    monkeypatch.setattr(report, "DETAIL_BYTES", 50_000)
-    run.archive.append(*(scored(n, n / 500, parents=[str(n - 1)]) for n in range(1, 501)))
-    page = visit(written(run))
-    assert len(names(page)) == 500
-    assert 10 < page.locator("#designs a[href]").count() < 60
-    expect(page.locator("#family .box")).to_have_count(80)
-    assert page.locator("#family").evaluate("tree => tree.scrollLeft") > 5000  # to the winner
-    page.locator("#designs").get_by_text("Design 500").click()
-    expect(page.locator("#view h2")).to_have_text("Design 500")
-    page.evaluate("location.hash = 'design=1'")
-    expect(page.locator("#view h2")).to_have_text("That design has no page here")
 
 
 @given(st.lists(st.tuples(st.integers(0, 100_000), st.floats(0, 1), st.floats(0, 1e4)), max_size=4))

@@ -1,19 +1,19 @@
 import json
 import re
 import textwrap
+from itertools import pairwise
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from adas.assembly.harness import open_harness
 from adas.records.designs import Design
 from adas.records.outcomes import Step
 from adas.records.scores import Trial
-from adas.settings import Settings
 from adas.store.run import Run
 from adas.views.report.graphs import draw_wiring
-from adas.views.wiring import Wiring, wiring_changes, wiring_of
+from adas.views.wiring import Wiring, design_changes, wiring_changes, wiring_of
+from tests.views.runs import scored
 
 REVIEWED = """
     coder = LLMAgentBase(["answer"], "Coder")
@@ -24,12 +24,6 @@ REVIEWED = """
         (answer,) = coder([task, notes], "Write it again.")
     return answer
 """
-
-
-@pytest.fixture(scope="module")
-def harness():
-    with open_harness(Settings()) as harness:
-        yield harness
 
 
 @pytest.fixture
@@ -153,6 +147,58 @@ def test_changes_in_words(wire):
         "Answer: now fed by Coder.",
         "Makes 1 model call instead of 5.",
     ]
+
+
+def test_calls_are_compared_by_their_means_and_a_rewording_changes_no_wiring(wire):
+    long, short = (wire(REVIEWED.format(roles=["style"], rounds=rounds)) for rounds in (3, 1))
+    parent, child = scored(1, 0.5, calls=2.5), scored(2, 0.5, calls=2, code="x = 1")
+    changes = design_changes(parent, child, long, short)
+    assert changes[-1] == "Makes 2 model calls a task on average, instead of 2.5."
+    assert "Review and revision: 1 round instead of 3." in changes
+    assert not [change for change in changes if "7" in change]
+    # The two trials went different ways through the same code.
+    reworded = scored(2, 0.5, calls=2.5, code=parent.code.replace("Solve it.", "Think."))
+    assert design_changes(parent, reworded, long, short) == []
+
+
+def test_an_agent_with_tools_is_drawn_as_a_loop():
+    def wiring(**loop):
+        step = Step(id=1, kind="call", name="Engineer", sources=[0], **loop)
+        return Wiring.of([step, Step(id=2, kind="answer", sources=[1])])
+
+    tools, used = ["workspace.run", "workspace.edit"], ["workspace.run", "calculator"] * 2
+    looping = wiring(tools=[*tools, "calculator"], max_steps=9, used=used[:3], model="big")
+    assert looping.summary == "Engineer with tools"
+    lines = ["Engineer", "on big", "tool loop, up to 9 steps", "run × 2, calculator × 1"]
+    assert draw_wiring(looping).boxes[1].lines == lines
+    assert "<br>".join(lines) in looping.mermaid()
+    assert wiring_changes(wiring(tools=tools, max_steps=5), looping) == [
+        "Engineer: up to 9 steps instead of 5.",
+        "Engineer: now on big.",
+        "Engineer: can now use calculator.",
+    ]
+
+
+@pytest.mark.parametrize(
+    "name", ["plan.content", "plan.content.title()", "plan.content.split()[0]"]
+)
+def test_stand_in_replies_never_name_an_agent(run, harness, name):
+    code = f"""def forward(self, task):
+    (plan,) = LLMAgentBase(["detailed_plan"], "Planner")([task], "Plan.")
+    return LLMAgentBase(["answer"], {name}, role=f"an expert in {{{name}}}")([task], "Go.")[0]
+"""
+    wiring = wiring_of(run, Design(label="1", code=code), harness)
+    assert wiring.agents[1].lower() == "name from detailed_plan (role from detailed_plan)"
+
+
+def test_boxes_keep_their_order_and_never_overlap(wire):
+    drawing = draw_wiring(wire(REVIEWED.format(roles=["security", "style"], rounds=3)))
+    for upper, lower in pairwise(drawing.boxes):
+        assert upper.y + upper.height < lower.y
+    (frame,) = drawing.frames
+    inside = [box.lines[0] for box in drawing.boxes if frame.y < box.y < frame.y + frame.height]
+    assert inside == ["review × 2", "revision"]
+    assert drawing.boxes[0].lines == ["task", "read by every agent"]
 
 
 def test_a_recorded_trial_is_used_and_a_finished_one_preferred(tmp_path):

@@ -11,7 +11,6 @@ from markupsafe import Markup
 
 from adas.evaluation import phrases
 from adas.evaluation.harness import Harness
-from adas.records.designs import Design
 from adas.records.scores import RUBRIC_TOTAL
 from adas.store.files import write_atomically
 from adas.store.ranking import cheapest, ranked
@@ -76,7 +75,7 @@ class Report:
             pages=pages,
             link=link,
             charts=charts_of(run.designs, link, run.journal),
-            family=draw_family(_tree_order(first, order), link),
+            family=draw_family(first, order, link),
         )
         write_atomically(self.out, page.encode(errors="replace"))
 
@@ -87,11 +86,6 @@ def _as_it_is_now(run: Run) -> Run:
     now.archive = copy.copy(run.archive)
     now.archive.designs = list(run.designs)
     return now
-
-
-def _tree_order(first: list[Design], order: list[Design]) -> list[Design]:
-    ran = [design for design in order if design.evaluation or design.imported]
-    return list({design.label: design for design in [*first, *ran]}.values())
 
 
 def _environment(run: Run, commands: Commands, traces: bool) -> jinja2.Environment:

@@ -9,7 +9,7 @@ from functools import lru_cache
 WORD = re.compile(r"\w+|\s+|[^\w\s]")
 MOST_WORDS = 1500  # comparing them takes their number squared
 MOST_LINES = 2000
-CONTEXT = 36  # characters on each side of a change
+CONTEXT = 26  # characters on each side of a change
 LONGEST_PIECE, LONGEST_EDIT = 400, 1200
 ALIKE = 0.5
 Piece = tuple[str, str]  # `del`, `ins` or nothing, and a text

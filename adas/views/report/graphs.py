@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import lru_cache
+from itertools import pairwise
 
 from adas.records.designs import Design
 from adas.views.folding import TASK
@@ -47,16 +48,19 @@ def draw_wiring(wiring: Wiring) -> Drawing | None:
     return place(Drawing(boxes, arrows, frames), "topbottom")
 
 
-def draw_family(order: Sequence[Design], link: Callable[[Design], str]) -> Drawing | None:
-    """The best designs with their ancestors. Nothing where no design names a parent."""
-    if not any(design.parents for design in order):
+def draw_family(
+    line: Sequence[Design], best_first: Sequence[Design], link: Callable[[Design], str]
+) -> Drawing | None:
+    """The best designs with their ancestors. `line` goes from the best back to its start."""
+    order = [*line, *(d for d in best_first if not wording.is_refused(d))]
+    if not line or not any(design.parents for design in order):
         return None
     by_label = {design.label: design for design in order}
     members: dict[str, Design] = {}
     for design in order:
         members |= _lineage(design, by_label, MOST_BOXES - len(members), members)
     members = dict(sorted(members.items(), key=lambda member: member[1].number))
-    winning = _lineage(order[0], by_label, MOST_BOXES, {})
+    winning = {(parent.label, child.label) for child, parent in pairwise(line)}
     places = {label: number for number, label in enumerate(members)}
     boxes = [
         Box(
@@ -72,7 +76,7 @@ def draw_family(order: Sequence[Design], link: Callable[[Design], str]) -> Drawi
         for label, design in members.items()
     ]
     arrows = [
-        Arrow(places[parent], places[label], "winning" if label in winning else "faint")
+        Arrow(places[parent], places[label], "winning" if (parent, label) in winning else "faint")
         for label, design in members.items()
         for parent in dict.fromkeys(design.parents)
         if parent in places

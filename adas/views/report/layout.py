@@ -80,7 +80,7 @@ def _graph(drawing: Drawing) -> graphlay.Graph:
     frame_of = {member: number for number, frame in frames for member in frame.members}
     for number, box in enumerate(drawing.boxes):
         letters = max(1.15 * cell_len(box.lines[0]), *map(cell_len, box.lines))
-        width = 2 * round(min(max(letters * LETTER_WIDTH + 26, 64), WIDEST_BOX) / 2)
+        width = 2 * round(min(max(letters * LETTER_WIDTH + 30, 64), WIDEST_BOX) / 2)
         height = LINE_HEIGHT * len(box.lines) + 14
         graph.node(width=width, height=height, parent=frame_of.get(number))
     for _ in drawing.frames:

@@ -1,5 +1,7 @@
 """Draws a chart with leather. The style sheet colours it."""
 
+import math
+import re
 import xml.etree.ElementTree as ET
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -35,7 +37,7 @@ class Axis:
     top: float | None = None  # the most that a value can be
 
     def label(self, value: float, *_: int) -> str:
-        return self.pattern.format(float(value))
+        return re.sub(r"^\$\d+\.\d$", r"\g<0>0", self.pattern.format(float(value)))  # $0.50
 
 
 GENERATION = Axis("Generation")
@@ -65,14 +67,10 @@ class Chart:
         chart = leather.Chart()
         xs = [self.right, *(point.x for point in self.points)]
         ys = [y for point in self.points for y in (point.y, *(point.interval or ()))]
-        left, right = _domain(xs, self.x)
-        chart.add_x_scale(left, right)
+        across = _Scale(*_domain(xs, self.x))
+        chart.set_x_scale(across)
         chart.add_y_scale(*_domain(ys, self.y))
-        ticks = leather.Linear(left, right).ticks()
-        if self.x is GENERATION:
-            ticks = [tick for tick in ticks if tick % 1 == 0]
-        elif len(ticks) > 5:
-            ticks = ticks[::2]
+        ticks = across.round_values(10 if width == WIDE else 5, whole=self.x is GENERATION)
         chart.add_x_axis(ticks, self.x.label, self.x.name)
         chart.add_y_axis(None, self.y.label, self.y.name)
         chart.add_series(leather.Series([(p.x, p.y) for p in self.points]), _Dots(self))
@@ -88,6 +86,26 @@ class Chart:
 def _domain(values: Sequence[float], axis: Axis) -> tuple[float, float]:
     """Scores start from zero, so that small differences look small."""
     return min(0, *values), max(*values, axis.top or 0) or 1
+
+
+class _Scale(leather.Scale):  # type: ignore[misc]
+    """It ends where the values do. leather's own would show 22 generations on an axis of 30."""
+
+    def __init__(self, left: float, right: float):
+        self.left, self.right = left, right
+
+    def contains(self, value: float) -> bool:
+        return True
+
+    def project(self, value: float, start: float, end: float) -> float:
+        return start + (end - start) * (float(value) - self.left) / (self.right - self.left)
+
+    def round_values(self, most: int, whole: bool) -> list[float]:
+        least = max((self.right - self.left) / most, 1 if whole else 1e-9)
+        power = 10.0 ** math.floor(math.log10(least))
+        step = next(power * times for times in (1, 2, 5, 10) if power * times >= least)
+        numbers = range(math.ceil(self.left / step), math.floor(self.right / step + 1e-9) + 1)
+        return [number * step for number in numbers]
 
 
 class _Dots(leather.Shape):  # type: ignore[misc]

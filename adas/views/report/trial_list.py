@@ -1,4 +1,4 @@
-"""A design's trials for its page: a row for each, the worst first, and a panel for those that fit."""
+"""The trials on a design's page: a row each, the worst first, and panels for those that fit."""
 
 import re
 from collections.abc import Sequence

@@ -21,7 +21,7 @@ function comparison(before, after) {
 /** A row for each figure, so that a score is only ever set beside one of its own kind. */
 function compareMeasures(before, after, card) {
   const sides = [before, after].map((page, side) => {
-    all("th", card)[side].textContent = one("h2", page).textContent;
+    all("th", card)[side].textContent = one(".measures", page).title;
     const measures = all("data", one(".measures", page).content);
     return new Map(measures.map((measure) => [measure.dataset.name, measure]));
   });
@@ -30,8 +30,8 @@ function compareMeasures(before, after, card) {
     const cells = pair.map((measure) =>
       element("td", measure?.textContent ?? "–", element("small", measure?.dataset.note ?? "")),
     );
-    const heading = element("th", name.trim().replaceAll("_", " "));
-    heading.classList.toggle("item", name.startsWith(" "));
+    const heading = element("th", name);
+    heading.classList.toggle("item", name.startsWith("Judge: "));
     one("tbody", card).append(element("tr", heading, ...cells, changeCell(...pair)));
   }
 }
