@@ -47,7 +47,7 @@ def agent(request):
 
 def meta(request):
     rng, told = request.random(), request.messages[1]["content"]
-    shown = re.findall(r"```python\n(.*?)```", told, re.DOTALL)
+    shown = re.findall(r"```python\n(.*?\n)\n*```", told, re.DOTALL)
     if not shown or rng.random() < 0.12:
         thought = "Have a critic doubt the first guess before an editor settles it."
         code = REVIEWED.format(rng.randrange(1000))

@@ -67,7 +67,8 @@ def test_diff_names_each_kind_of_change(adas):
 def test_trace_shows_prompts_exactly_as_sent(adas):
     for flags, role in [([], "agent"), (["--meta"], "meta"), (["--judge"], "judge")]:
         output = adas("trace", 1, *flags).stdout
-        request = [request for request in adas.requests if request.role == role][-1]
+        sent = [request for request in adas.requests if request.role == role]
+        request = [each for each in sent if role == "meta" or "Mind the" in each.text][-1]
         assert request.system in output
         assert request.last in output
     output = adas("trace", 1, "--task", "task-1").stdout

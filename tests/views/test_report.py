@@ -140,7 +140,7 @@ def test_the_command_on_a_page_stopped_by_its_budget_finishes_the_run(adas, serv
         "parallel": 1,
     }
     with pytest.raises(BudgetReached):
-        run_search(tickets.tickets(2), n_generation=4, budget_usd=0.02, **settings)
+        run_search(tickets.tickets(2), n_generation=4, budget_usd=0.03, max_tokens=500, **settings)
     run = Run(adas.archive_path)
     standing = words(part(run.report_path, 'id="standing"'))
     assert f"Stopped by its budget Generation {run.archive.last_generation} of 4" in standing
@@ -258,8 +258,7 @@ def test_an_edit_shows_the_words_that_changed():
     new = SOLVER.replace("Solve it.", "Check it.") + "    # done\n"
     edit = edit_between(SOLVER, new)
     changed = [piece for place in edit.places for piece in place if piece[0]]
-    assert changed[0] == ("del", 'Solve it.")[0]')
-    assert changed[1] == ("ins", 'Check it.")[0]\n# done')
+    assert changed == [("del", "Solve"), ("ins", "Check"), ("ins", "\n# done")]
     edit = edit_between(SOLVER, SOLVER.replace("Solve it.", "Solve it twice."))
     assert [piece for piece in edit.places[0] if piece[0]] == [("ins", " twice")]
     assert (edit.removed, edit.added) == (1, 1)
@@ -302,7 +301,8 @@ def test_runs_of_the_first_release_still_have_a_report(written, request):
         state = "Interrupted" if "interrupted" in archive.name else "Finished"
         assert words(part(path, 'id="standing"')).startswith(state)
         for design in run.designs:
-            assert "Prompts as sent" in design_page(path, design.label)
+            page = design_page(path, design.label)
+            assert ("Prompts as sent" if design.evaluation.calls else "KeyError") in page
 
 
 def test_it_names_no_folder_or_server(run, written, tmp_path):

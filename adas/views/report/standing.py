@@ -18,6 +18,7 @@ HEADINGS = {
     "failed": "Stopped by an error",
 }
 SPARE = 1.25  # on top of the budget that the generations so far suggest
+FOR_ONE_CALL = 1  # dollars; a call is made only if its longest reply could be paid for
 
 
 @dataclass(frozen=True)
@@ -65,7 +66,7 @@ def _next_step(
         return "To search further:", ["--n_generation", str(done + max(done, 10))]
     if state == "out of budget":
         enough = SPARE * spent * settings.n_generation / done if done else 0
-        budget = _rounded_up(max(enough, 1.5 * max(_cap(settings), spent), 0.01))
+        budget = _rounded_up(max(enough, SPARE * _cap(settings)) + FOR_ONE_CALL)
         return "To go on with a higher budget:", ["--budget_usd", f"{budget:.10g}"]
     if state == "failed":
         return "Paid work is kept. To go on once the cause is mended:", []
