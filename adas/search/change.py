@@ -1,6 +1,5 @@
 """A kind of change that a generation may ask for."""
 
-import random
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
@@ -17,7 +16,7 @@ class Situation:
     history: History
     designs: Sequence[Design]  # as the strategy chose them, the one to build on first
     evidence: Evidence  # about that one
-    rng: random.Random
+    is_first_in_flight: bool  # true of just one of any generations that run side by side
 
 
 def the_first(situation: Situation) -> Sequence[Design] | None:

@@ -11,7 +11,7 @@ from adas.search.testing import Tester, fine_score
 
 MOST_TRIALS = 16  # spent looking for failures
 POOL = 12  # failures from which those of one kind are picked
-NO_LUCK = 0.1  # below this, a task that was passed once isn't worth trying again
+PAID_FOR = 5  # how much likelier a failure is to be drawn if its trial is already there
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ def _look(
 ) -> list[Trial]:
     """The parent's trials of tasks drawn afresh, until there are enough failures among them."""
     known, order = tester.scores(parent), _likely_failures_first(tester, parent, tasks, rng)
-    enough_passes = 1 if tester.history.luck < NO_LUCK or tester.has_few_tasks else 2
+    enough_passes = 2 if tester.history.is_noisy and not tester.has_few_tasks else 1
     worst = {task: min(repeats, key=repeats.__getitem__) for task, repeats in known.items()}
     failed = {task for task in known if known[task][worst[task]] < 1}
     queue = [t for t in order if t in failed or len(known.get(t, ())) < enough_passes]
@@ -66,12 +66,13 @@ def _likely_failures_first(
     tester: Tester, parent: Design, tasks: Sequence[Task], rng: random.Random
 ) -> list[str]:
     """A random order that favours likely failures, and tasks that have been shown less."""
-    history = tester.history
+    history, known = tester.history, tester.scores(parent)
     expected, usual = history.expected_scores(parent), history.estimates.get(parent.label, 0.5)
 
     def place(task: str) -> float:
-        weight = (1.1 - expected.get(task, usual)) ** 2 / (1 + history.times_shown[task])
-        return rng.expovariate(weight)
+        weight = (1.1 - expected.get(task, usual)) ** 2 / (1 + history.times_shown[task]) ** 2
+        is_known = min(known.get(task, {}).values(), default=1) < 1
+        return rng.expovariate(weight * (PAID_FOR if is_known else 1))
 
     return sorted((task.id for task in tasks), key=place)
 

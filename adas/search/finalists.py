@@ -39,7 +39,9 @@ class Finalists:
         if leader and not is_validated(leader) and not self.run.find(leader.label).full_evaluation:
             with suppress(Unanswerable):
                 recorder.annotate(scoring.validated(leader), "full_evaluation")
-        finalists = tied_with_best(self.run.designs, ERRORS)[: self.most]
+        tied = tied_with_best(self.run.designs, ERRORS)
+        others = sorted(tied[1:], key=lambda design: not leader or design.label != leader.label)
+        finalists = [*tied[:1], *others][: self.most]
         if len(finalists) > 1 and len(scoring.tasks.valid) >= FEWEST_TASKS:
             recorder.emit(Notice(f"Trying {count(len(finalists), 'finalist')} again."))
             for design in finalists:

@@ -100,13 +100,13 @@ class Generation:
         if designs and strategy.failures_shown:
             count = min(strategy.failures_shown, 2 if tester.has_few_tasks else 10)
             evidence = gather(tester, designs[0], count, rng)
-        situation = Situation(history, designs, evidence, rng)
+        situation = Situation(history, designs, evidence, self.number % self.parts.parallel == 0)
         options = [
             (c, found) for c in strategy.changes if (found := c.parents(situation)) is not None
         ]
         tried = {attempt.change for attempt in self.lost}
         options = [option for option in options if option[0].name not in tried] or options
-        odds = [strategy.odds(history, change) for change, _ in options]
+        odds = strategy.odds(history, [change for change, _ in options])
         change, parents = rng.choices(options, odds)[0]
         shown = parents or (designs[:1] if strategy.failures_shown else designs)
         return Plan(change, parents, shown, evidence)

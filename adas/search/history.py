@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from functools import cached_property
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from math import log2, sqrt
 from statistics import fmean, pstdev
 
@@ -12,8 +12,10 @@ from adas.records.designs import Design, Progress
 from adas.records.scores import Evaluation
 from adas.store.ranking import costs, merit, ranked
 
-VALIDATION_WEIGHT = 0.7  # in a design's estimate; the rest is what its parent leads us to expect
+# How far a design's true gain is likely to be from the expected one, for one edit or any change.
+EDIT_SPREAD, ANY_SPREAD = 0.04, 0.15
 LEAST_ERROR = 0.01
+NO_LUCK = 0.1  # below this, a task that was passed once isn't worth trying again
 Scores = dict[str, dict[int, float]]  # by task, then by repeat
 
 
@@ -51,15 +53,28 @@ class History:
             ours, effect = design.evaluation, design.effect
             if not ours or ours.leaks_answers:
                 continue
-            expected = None
-            if effect and effect.beside in estimates:
-                expected = min(estimates[effect.beside] + effect.gain, 1)
+            if not effect or effect.beside not in estimates:
+                estimates |= {} if ours.partial else {design.label: merit(ours)}
+                continue
+            expected = min(estimates[effect.beside] + effect.gain, 1)
             if not ours.partial:
-                surprise = 0 if expected is None else merit(ours) - expected
-                estimates[design.label] = merit(ours) - (1 - VALIDATION_WEIGHT) * surprise
-            elif expected is not None and is_kept(design):
+                surprise = merit(ours) - expected
+                estimates[design.label] = expected + self._weight(design, ours) * surprise
+            elif is_kept(design):
                 estimates[design.label] = expected
         return estimates
+
+    def _weight(self, design: Design, validation: Evaluation) -> float:
+        """Of a validation against what was expected. Proven fixes outweigh a noisy one."""
+        earlier = self.lineage(design)[1:]
+        edits = 1 + sum(1 for _ in takewhile(lambda d: not is_validated(d), earlier))
+        is_proven = design.effect and design.effect.gain
+        variance = edits * EDIT_SPREAD**2 if is_proven else ANY_SPREAD**2
+        return variance / (variance + self.noise(validation) ** 2)
+
+    def noise(self, validation: Evaluation) -> float:
+        """The standard error that luck alone gives to the gap between two such validations."""
+        return sqrt(2 * self.luck * (1 - merit(validation)) / max(validation.trials, 1))
 
     @cached_property
     def error(self) -> float:
@@ -83,6 +98,7 @@ class History:
             design.label: validation
             for design in ranked(self.designs)
             if design.label in self.estimates and design.label not in settled
+            if is_kept(design) or not design.effect
             if (validation := self.validation(design))
         }
         prices = dict(zip(measured, costs(list(measured.values())), strict=True))
@@ -107,12 +123,12 @@ class History:
         }
 
     def expected_scores(self, design: Design) -> dict[str, float]:
-        """For each task that its lineage has met. An ancestor counts a third of the next one."""
+        """For each task that its lineage has met. An ancestor counts half the next one."""
         sums: dict[str, tuple[float, float]] = {}
         for each in reversed(self.lineage(design)):
             for task, repeats in self.scores(each).items():
                 total, count = sums.get(task, (0, 0))
-                sums[task] = total / 3 + sum(repeats.values()), count / 3 + len(repeats)
+                sums[task] = total / 2 + sum(repeats.values()), count / 2 + len(repeats)
         return {task: total / count for task, (total, count) in sums.items()}
 
     @cached_property
@@ -126,6 +142,10 @@ class History:
             if repeats[first] < 1
         ]
         return fmean([*gains, 0.3, 0.3, 0.3])  # a guess, until there are trials to go by
+
+    @property
+    def is_noisy(self) -> bool:
+        return self.luck >= NO_LUCK
 
     @cached_property
     def times_shown(self) -> Counter[str]:

@@ -1,26 +1,36 @@
 """Learns during a run which kinds of change pay for their calls."""
 
+from collections.abc import Sequence
+
 from adas.search.change import Change
 from adas.search.history import History, is_kept
 
-RECENT = 40  # generations; what pays early in a run may not pay later
-PRIOR = 2  # each change starts as if it had had this many average generations
+RECENT = 30  # generations; what pays early in a run may not pay later
+HOPE = 0.04  # each change starts as if it had gained this in one generation
+EDIT_TRIALS = 20  # the usual cost of a small edit; any other costs about two validations
 LEAST_GAIN = 0.01  # credited to any design that was kept, such as a cheaper one
-LEAST, MOST = 0.1, 4.0  # times a change's own odds, so that none is ever given up
+LEAST = 0.1  # of the best rate, so that no change is ever given up
 
 
-def learned_odds(history: History, change: Change) -> float:
-    """The change's odds, scaled by its gain for each call against that of all changes."""
-    recent = list(history.progress)[-RECENT:]
-    calls = [pair for number in recent for pair in history.progress[number].calls.items()]
-    if not (all_calls := sum(count for _, count in calls)):
-        return change.odds
-    gains, estimates = [], history.estimates
-    for design in (history.by_label[str(n)] for n in recent if str(n) in history.by_label):
-        if design.effect and is_kept(design):
-            gain = estimates.get(design.label, 0) - estimates.get(design.effect.beside, 1)
-            gains.append((design.change, max(gain, LEAST_GAIN)))
-    all_gains, prior = sum(gain for _, gain in gains) + LEAST_GAIN, PRIOR / len(recent)
-    gained = sum(gain for name, gain in gains if name == change.name) / all_gains
-    spent = sum(count for name, count in calls if name == change.name) / all_calls
-    return change.odds * min(max((gained + prior) / (spent + prior), LEAST), MOST)
+def learned_odds(history: History, changes: Sequence[Change]) -> list[float]:
+    """Each change's own odds, times what it has gained for each call."""
+    rates = [_rate(history, change) for change in changes]
+    return [c.odds * max(rate, LEAST * max(rates)) for c, rate in zip(changes, rates, strict=True)]
+
+
+def fixed_odds(history: History, changes: Sequence[Change]) -> list[float]:
+    return [change.odds for change in changes]
+
+
+def _rate(history: History, change: Change) -> float:
+    validation = history.leader and history.validation(history.leader)
+    trials, calls_each = (validation.n, max(validation.calls, 1)) if validation else (1, 1)
+    is_edit = not (change.rewires or change.write)
+    gained, calls = HOPE, calls_each * (min(trials, EDIT_TRIALS) if is_edit else 2 * trials) + 1
+    for number in list(history.progress)[-RECENT:]:
+        calls += history.progress[number].calls.get(change.name, 0)
+        design = history.by_label.get(str(number))
+        if design and design.effect and design.change == change.name and is_kept(design):
+            before = history.estimates.get(design.effect.beside, 1)
+            gained += max(history.estimates.get(design.label, 0) - before, LEAST_GAIN)
+    return gained / calls

@@ -3,7 +3,9 @@
 import random
 from collections import Counter
 from collections.abc import Sequence
+from math import sqrt
 
+from adas.evaluation.evaluator import scores_of
 from adas.records.designs import Design
 from adas.records.scores import Evaluation
 from adas.search.history import History, is_validated
@@ -20,12 +22,13 @@ def leader_and_rival(history: History, rng: random.Random) -> Sequence[Design]:
     ancestors = {design.label for design in history.lineage(leader)}
     children = Counter(label for design in history.designs for label in design.parents)
     floor = history.promise[leader.label] - RIVAL_ERRORS * history.error
-    weights = {}
+    lucky_wins = history.luck * sum(1 - score for score in scores_of(theirs))
+    by_luck, weights = lucky_wins + sqrt(lucky_wins) * (lucky_wins > 1), {}
     for label, promise in history.promise.items():
         design = history.by_label[label]
         is_close = promise >= floor and label not in ancestors and is_validated(design)
-        if is_close and design.evaluation and (edge := _edge(design.evaluation, theirs)):
-            weights[label] = edge / (1 + children[label])
+        if is_close and design.evaluation and (edge := _edge(design.evaluation, theirs)) > by_luck:
+            weights[label] = (edge - by_luck) / (1 + children[label])
     if not weights:
         return [leader]
     rival = history.by_label[rng.choices(list(weights), list(weights.values()))[0]]

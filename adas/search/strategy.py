@@ -17,7 +17,7 @@ from adas.search.spending.full import FullValidation
 class Strategy:
     choose: Callable[[History, random.Random], Sequence[Design]]  # parents, or designs to show
     changes: Sequence[Change]
-    odds: Callable[[History, Change], float] = learned_odds
+    odds: Callable[[History, Sequence[Change]], Sequence[float]] = learned_odds
     gates: Sequence[Gate] = ()
     spending: Spending = FullValidation()  # noqa: RUF009
     failures_shown: int = 0  # with none, the meta agent sees whole designs and nothing else

@@ -1,26 +1,32 @@
 """Try several dropped edits together, as each may help too little to show alone."""
 
 from collections.abc import Sequence
+from itertools import takewhile
 
 from adas.records.designs import Design
 from adas.search.change import Change, Situation
-from adas.search.history import History, is_validated
+from adas.search.history import History, is_kept, is_validated
 from adas.search.merging import merge
 from adas.search.proposal import Draft
 from adas.search.syntax import without_wording
 from adas.templates import render
 
-FEWEST, MOST = 4, 8
+FEWEST, MOST = 4, 12
 RECENT = 20
 
 
 def _parents(situation: Situation) -> Sequence[Design] | None:
     """The leader, and the edits that did best among those not yet combined."""
     history = situation.history
-    if not (leader := history.leader):
+    if not (situation.is_first_in_flight and (leader := history.leader)):
         return None
-    used = {label for d in history.designs if d.change == CHANGE.name for label in d.parents}
+    earlier = [design for design in history.designs if design.change == CHANGE.name]
+    used = {label for design in filter(is_kept, earlier) for label in design.parents}
     edits = [d for d in history.designs[-RECENT:] if d.label not in used and _is_spare(history, d)]
+    # Where edits do harm, combinations keep failing, so each failure lengthens the wait.
+    failures = sum(1 for _ in takewhile(lambda design: not is_kept(design), reversed(earlier)))
+    if failures and history.designs[-1].number - earlier[-1].number < FEWEST * (2**failures - 1):
+        return None
     edits.sort(key=lambda design: -history.progress[design.number].lead)
     chosen, code = [], leader.code
     for edit in edits:
@@ -37,7 +43,11 @@ def _is_spare(history: History, design: Design) -> bool:
         return False
     parent = history.by_label[design.parents[0]]
     is_wording = without_wording(design.code) == without_wording(parent.code)
-    return is_wording and not (is_validated(design) or effect.broke or progress.fixed)
+    # An edit that fixes just the validation tasks it was shown would only seem to gain.
+    validation = history.validation(parent)
+    is_fitted = progress.fixed and validation and validation.task_scores.keys() & progress.shown
+    is_harmful = len(effect.broke) > len(effect.fixed)
+    return is_wording and not (is_validated(design) or is_harmful or is_fitted)
 
 
 def _added(history: History, edit: Design, code: str) -> str | None:
@@ -51,4 +61,4 @@ def _write(history: History, parents: Sequence[Design]) -> Draft:
     return Draft(render("meta/changes/combine", edits=edits), f"{len(edits)} edits together", code)
 
 
-CHANGE: Change = Change("combine", "", 4, _parents, write=_write)
+CHANGE: Change = Change("combine", "", 60, _parents, write=_write)

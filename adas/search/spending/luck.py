@@ -10,6 +10,7 @@ from adas.search.testing import Tester, fine_score
 FIXED = 9, 1  # the Beta prior of the chance to do better on a task, once its cause is fixed
 MOST_LUCK = 0.36  # a higher figure would leave no doubt that a task may be failed every time
 MOST_ROUNDS = 14
+TRIES = 3
 
 
 def fixes(
@@ -42,7 +43,17 @@ def fixes(
             break
         if 1 - prod(1 - chance for chance in chances.values()) >= sure:
             return [open_cases[t] for t in chances if chances[t] >= max(chances.values()) / 2]
-        tester.once_more(theirs if number % 2 else ours, open_cases)
+        # Our own failure ends the matter soonest, so we go first.
+        tester.once_more(theirs if number % 2 == 0 and number else ours, open_cases)
+    return []
+
+
+def still_failed(tester: Tester, design: Design, failures: Sequence[Trial]) -> list[Trial]:
+    """The design's own failures of these tasks, with a few tries where it may pass by luck."""
+    tasks = [trial.task for trial in failures]
+    for _ in range(TRIES if tester.history.is_noisy else 1):
+        if failed := [trial for trial in tester.once_more(design, tasks) if trial.score != 1]:
+            return failed
     return []
 
 

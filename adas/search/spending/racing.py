@@ -1,6 +1,7 @@
 """Validates a design in stages, for as long as it could overtake the leader."""
 
 from collections.abc import Sequence
+from math import log2
 
 from adas.evaluation.evaluator import scores_of
 from adas.evaluation.phrases import count
@@ -13,9 +14,10 @@ from adas.store.ranking import costs, merit
 
 WORTHWHILE = 0.04  # a smaller gain is not worth the trials that would show it
 CHEAPER = 0.85
+DOUBT, DOUBT_IF_DEARER = 0.3, 0.7  # standard errors
 
 
-def race(tester: Tester, design: Design, to_the_end: bool = False) -> Design:
+def race(tester: Tester, design: Design, *, to_the_end: bool = False, has_fixed: bool = False) -> Design:
     """The design with its evaluation, and its effect beside its parent or else the leader."""
     history, valid = tester.history, tester.valid
     leader = history.leader
@@ -25,19 +27,34 @@ def race(tester: Tester, design: Design, to_the_end: bool = False) -> Design:
     bar, baseline = history.estimates[leader.label], _in_order(theirs, tester)
     for size in stages(len(valid))[:-1] if baseline and not to_the_end else []:
         ours = tester.scoring.summarise(tester.run(design, tester.scoring.pairs(valid[:size])))
-        margin = 0 if is_cheaper(ours, theirs) else min(WORTHWHILE, (1.001 - bar) / 2)
+        wanted = WORTHWHILE + doubt(tester, ours, theirs)
+        margin = 0 if has_fixed or is_cheaper(ours, theirs) else min(wanted, (1.001 - bar) / 2)
         if not can_still_lead(scores_of(ours), baseline, bar - merit(theirs) + margin):
             reason = f"Unlikely to overtake the leader, after {count(size, 'validation task')}."
             return with_effect(tester, tester.scored_so_far(design), beside, False, reason)
     design = tester.validated(design)
+    return with_effect(tester, design, beside, *outcome(tester, design, theirs, bar))
+
+
+def outcome(tester: Tester, design: Design, theirs: Evaluation, bar: float) -> tuple[bool, str]:
+    """Whether a validated design is kept, and why. `bar` is the leader's likely true score."""
     ours = design.evaluation or theirs
     lead = round(merit(ours) - bar, 9)
-    saves = is_cheaper(ours, theirs) and merit(ours) >= min(bar, merit(theirs))
-    reason = "No better than the leader in full validation."
-    if lead > 0 or saves:
-        reason = "Ahead of the leader" if lead > 0 else "As good as the leader and cheaper"
-        reason += " in full validation."
-    return with_effect(tester, design, beside, lead > 0 or saves, reason)
+    if lead > min(doubt(tester, ours, theirs), (1 - bar) / 2):
+        return True, "Ahead of the leader in full validation."
+    if is_cheaper(ours, theirs) and merit(ours) >= min(bar, merit(theirs)):
+        return True, "As good as the leader and cheaper in full validation."
+    if lead > 0:
+        return False, "Ahead of the leader by no more than luck would explain."
+    return False, "No better than the leader in full validation."
+
+
+def doubt(tester: Tester, ours: Evaluation, theirs: Evaluation) -> float:
+    """The lead that luck may explain. More is asked of a design that makes more calls."""
+    if tester.has_few_tasks:
+        return 0
+    doublings = min(log2(max(ours.calls / max(theirs.calls, 1), 1)), 1)
+    return tester.history.noise(theirs) * (DOUBT + DOUBT_IF_DEARER * doublings)
 
 
 def is_cheaper(ours: Evaluation, theirs: Evaluation) -> bool:

@@ -13,11 +13,13 @@ from adas.search.history import History, is_kept, is_validated
 from adas.search.merging import merge
 from adas.search.spending import Candidate
 from adas.search.spending.effects import with_effect
-from adas.search.spending.luck import fixes
-from adas.search.spending.racing import is_cheaper, race
+from adas.search.spending.luck import fixes, still_failed
+from adas.search.spending.racing import CHEAPER, race
 from adas.search.spending.spread import does_harm, generalises
 from adas.search.testing import Tester, fine_score
+from adas.store.ranking import costs
 
+ENOUGH_FAILURES = 3  # to drop a change of wiring that helps on none of them
 FIX_PRIOR = 0.15  # the chance that an edit fixes any one failure that it was written for
 MERGE_PRIOR = 0.8  # that the fix is still one when the edit is carried over to the leader
 SURE_WITH_FEW_TASKS = 0.5  # as full validation follows at once
@@ -29,7 +31,7 @@ class Targeted:
     sure: float = 0.9  # that an edit fixes something, before it is built on
     merges: bool = True
     checks_spread: bool = True
-    trials_per_validation: float = 2  # between two validations, as a multiple of the cost of one
+    trials_per_validation: float = 4  # between two validations, as a multiple of the cost of one
 
     def try_out(self, candidate: Candidate) -> None:
         child, plan, tester = candidate.design, candidate.plan, candidate.tester
@@ -41,8 +43,13 @@ class Targeted:
         candidate.fixed = fixes(tester, child, parent, failures, FIX_PRIOR, self._sure(tester))
         candidate.lead = _lead(tester, child, failures)
         is_bold = candidate.structure.is_rewired(child.code, parent.code)
-        if is_bold or (not candidate.fixed and _saves(tester, child, failures)):
-            candidate.design, candidate.fixed = race(tester, child), []
+        is_dearer = _cost_ratio(tester, child, failures) > 1 / CHEAPER
+        may_help_all = is_bold and (candidate.lead > 0 or len(failures) < ENOUGH_FAILURES)
+        saves = _cost_ratio(tester, child, failures) < CHEAPER
+        if candidate.fixed and is_bold and is_dearer:
+            candidate.design, candidate.fixed = race(tester, child, has_fixed=True), []
+        elif not candidate.fixed and (may_help_all or saves):
+            candidate.design = race(tester, child)
         elif not candidate.fixed:
             reason = f"Fixed none of the {count(len(failures), 'failure')} that it was written for."
             candidate.design = with_effect(
@@ -86,8 +93,7 @@ class Targeted:
             return _with_both_parents(design, original)
 
         if (merged := self._on_leader(candidate)) and (leader := history.leader):
-            tried = tester.once_more(leader, [trial.task for trial in fixed])
-            still = [trial for trial in tried if fine_score(trial) != 1]
+            still = still_failed(tester, leader, fixed)
             if not fixes(tester, merged, leader, still, MERGE_PRIOR, self._sure(tester)):
                 return ending(False, "It helps its parent, but adds nothing to the leader.")
             child, base = merged, leader
@@ -95,7 +101,7 @@ class Targeted:
             if not generalises(tester, child, base, fixed, shown):
                 return ending(False, "Fixed only the failures that it was shown, and no others.")
             if does_harm(tester, child, base):
-                return _with_both_parents(race(tester, child), original)
+                return _with_both_parents(race(tester, child, has_fixed=True), original)
         reason = (
             f"Fixed {len(fixed)} of the {count(len(shown), 'failure')} that it was written for."
         )
@@ -122,10 +128,10 @@ class Targeted:
         for number, progress in reversed(history.progress.items()):
             design = history.by_label.get(str(number))
             if progress.validated or (design and is_kept(design) and _was_validated(design)):
-                wanted = self.trials_per_validation * patience * len(tester.valid)
-                return trials >= wanted * tester.scoring.n_repeat
+                break
             trials += len(progress.scores)
-        return True
+        each = len(tester.valid) * tester.scoring.n_repeat
+        return trials >= self.trials_per_validation * patience * each
 
     def _sure(self, tester: Tester) -> float:
         return min(self.sure, SURE_WITH_FEW_TASKS) if tester.has_few_tasks else self.sure
@@ -162,7 +168,10 @@ def _share_fixed(
     return max(sum(_gains(tester, child, fixed)), 0) / sum(1 - (fine_score(t) or 0) for t in shown)
 
 
-def _saves(tester: Tester, child: Design, failures: Sequence[Trial]) -> bool:
+def _cost_ratio(tester: Tester, child: Design, failures: Sequence[Trial]) -> float:
+    """The child's cost on its parent's failures, against the parent's."""
     ours = [tester.seen[key] for t in failures if (key := (child.scope, t.task, 0)) in tester.seen]
-    summarise = tester.scoring.summarise
-    return len(ours) == len(failures) and is_cheaper(summarise(ours), summarise(failures))
+    if len(ours) < len(failures):
+        return 1
+    our_cost, their_cost = costs([tester.scoring.summarise(some) for some in (ours, failures)])
+    return our_cost / their_cost if their_cost else 1

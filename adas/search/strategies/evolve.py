@@ -17,7 +17,7 @@ def strategy(changes: Sequence[Change]) -> Strategy:
         changes,
         gates=gates,
         spending=Targeted(),
-        failures_shown=4,
+        failures_shown=3,
         meta_calls=1.5,
         trials=lambda full: min(full, 4 + 0.25 * full),
     )

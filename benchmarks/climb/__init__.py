@@ -1,0 +1,1 @@
+"""ADAS beside GEPA in simulated worlds: python -m benchmarks.climb"""
