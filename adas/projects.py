@@ -14,6 +14,7 @@ from adas.markdown import code_blocks
 from adas.markdown_files import BARE_NAMES, name_blocks
 
 MAX_FILES = 500
+NO_FILES = "The answer has no files. Hand in a mapping from each path to its text."
 NAME_KEYS = ("path", "filename", "file_path", "filepath", "file_name", "file", "name")
 TEXT_KEYS = ("content", "contents", "code", "text", "source")
 
@@ -24,11 +25,11 @@ def read_project(answer: Any) -> dict[str, str]:
     Raises ValueError, saying why, when there are no files or a path leaves the project.
     """
     try:
-        files = {_safe(path): text for path, text in _files(answer)}
+        files = {safe_path(path): text for path, text in _files(answer)}
     except RecursionError:
         raise ValueError("The answer is nested too deep to hold files.") from None
     if not files:
-        raise ValueError("The answer has no files. Hand in a mapping from each path to its text.")
+        raise ValueError(NO_FILES)
     if len(files) > MAX_FILES:
         raise ValueError(f"The answer has more than {MAX_FILES} files.")
     if clash := files.keys() & {str(p) for path in files for p in PurePosixPath(path).parents}:
@@ -36,7 +37,7 @@ def read_project(answer: Any) -> dict[str, str]:
     return files
 
 
-def _safe(name: str) -> str:
+def safe_path(name: str) -> str:
     path = PurePosixPath(name.strip().replace("\\", "/"))
     leaves = path.is_absolute() or ".." in path.parts or ":" in name
     # A hook or a setting under .git would run at the user's next git command.

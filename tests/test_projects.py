@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from adas.projects import read_project
-from adas.sandbox.program import write_files
+from adas.views.export.carried.answers import write_files
 
 FILES = {"main.py": "print(1)\n", "app/store.py": "x = 2\n"}
 MARKDOWN = [

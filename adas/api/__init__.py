@@ -2,6 +2,7 @@
 
 from adas.api.archives import open_archive
 from adas.api.evaluating import evaluate
+from adas.api.loading import load
 from adas.api.results import Run
 from adas.api.running import Output, run_design
 from adas.api.searching import run_search
@@ -21,6 +22,7 @@ __all__ = [
     "Score",
     "Task",
     "evaluate",
+    "load",
     "open_archive",
     "run_design",
     "run_search",

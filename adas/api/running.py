@@ -9,7 +9,7 @@ from typing import Any
 from adas.api.archives import ArchiveLike, DesignLike, find_designs
 from adas.api.destination import Destination
 from adas.api.team_tests import last_test_run, unsaved_tests
-from adas.api.using import resumable, settings_for
+from adas.api.using import lend_tasks, resumable, settings_for
 from adas.errors import AdasError, InputError
 from adas.evaluation.phrases import money, title
 from adas.evaluation.trials import SINGLE_TASK, seed_for
@@ -76,8 +76,7 @@ def run_design(
 
     with resumable(chosen, ["agent"], None, *work) as evaluator:
         harness, trials = evaluator.harness, evaluator.trials
-        if run and run.tasks and run.domain == chosen.domain:
-            evaluator.prepare(run.tasks)  # its labels, and its examples
+        lend_tasks(harness, run)
         if ask_user:
             harness.add_tool(Person(ask_user).ask_user)
         if len(evaluator.client.agent_models) > 1:  # with one, the first call shows as much

@@ -11,8 +11,10 @@ from platformdirs import user_cache_path
 from adas.api.resuming import SET_SIZES, SPLITTING, TASK_FILES
 from adas.assembly.configure import Environment, configure, with_config
 from adas.assembly.evaluator import open_evaluator
+from adas.assembly.tasks import load_tasks
 from adas.domains.from_python import FromPython, Scorer
 from adas.evaluation.evaluator import Evaluator
+from adas.evaluation.harness import Harness
 from adas.records.base import Setup, digest
 from adas.records.calls import Role
 from adas.settings import Settings
@@ -52,6 +54,17 @@ def settings_for(
     elif run:
         given = {"domain": run.domain} | given
     return configure(given, recorded, Environment.read())
+
+
+def lend_tasks(harness: Harness, run: Run | None) -> None:
+    """Give a design the labels, answer shape and examples of its run, or of the user's files."""
+    domain, recorded = harness.domain, run.settings if run else None
+    files = {name: file for name in TASK_FILES if (file := getattr(domain.settings, name))}
+    if files and (not recorded or names_other_files(files, recorded)):
+        harness.train = load_tasks(domain, None).train
+    elif run and run.domain == domain.settings.domain and (tasks := run.tasks):
+        domain.prepare(tasks)
+        harness.train = tasks.train
 
 
 @contextmanager

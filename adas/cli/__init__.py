@@ -23,7 +23,7 @@ COMMANDS = {
     "check": "data-flow findings, with no model call",
     "trace": "the prompts as sent, the replies and the tool calls",
     "report": "one HTML file for the run",
-    "export": "a script that runs without this package",
+    "export": "a module and script that runs without this package",
 }
 RESUME = "Paid calls are kept: the same command resumes."
 INTERRUPTED = 130

@@ -12,7 +12,7 @@ log = logging.getLogger("adas")
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     flags.add_design(parser)
-    parser.add_argument("--out", type=Path, required=True, metavar="FILE.py", help="the script")
+    parser.add_argument("--out", type=Path, required=True, metavar="FILE.py", help="the file")
     parser.add_argument("--force", action="store_true", help="replace the file if it exists")
     flags.add_archive(parser)
     flags.add_settings(parser, flags.FOR_RUNNING)
@@ -20,7 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(design: str, out: Path, force: bool, archive: str | None, **given: Any) -> None:
     from adas.api.archives import find_designs
-    from adas.api.using import settings_for
+    from adas.api.using import lend_tasks, settings_for
     from adas.assembly.configure import is_embedded
     from adas.assembly.harness import open_harness
     from adas.store.files import write_atomically
@@ -32,8 +32,11 @@ def run(design: str, out: Path, force: bool, archive: str | None, **given: Any) 
     (found,), opened = find_designs([design], archive)
     settings = settings_for(opened, given)
     if is_embedded(settings, "agent"):
-        log.warning("A script needs a server, so it will ask for %s or its --model.", DEFAULT_MODEL)
+        log.warning(
+            "An export needs a server, so it will ask for %s or its --model.", DEFAULT_MODEL
+        )
         settings = settings_for(opened, given | {"model": DEFAULT_MODEL, "agent_model": None})
     with open_harness(settings) as harness:
-        write_atomically(out, export(found, harness).encode(errors="replace"))
+        lend_tasks(harness, opened)
+        write_atomically(out, export(found, harness, out.parent).encode(errors="replace"))
     say(out)

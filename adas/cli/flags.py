@@ -10,8 +10,8 @@ from adas.settings.models import ModelSettings
 from adas.settings.tasks import TaskSettings
 from adas.settings.trials import TrialSettings
 
-FOR_RUNNING = [*ModelSettings.model_fields, *TrialSettings.model_fields]
-FOR_EVALUATING = [*FOR_RUNNING, *TaskSettings.model_fields]
+FOR_RUNNING = [*ModelSettings.model_fields, *TrialSettings.model_fields, "description"]
+FOR_EVALUATING = list(dict.fromkeys([*FOR_RUNNING, *TaskSettings.model_fields]))
 FLAG_NAMES = {"packages": ["--with"], "n_repeat": ["--n_repeat", "--n_repreat"]}
 DESIGN_HELP = "a generation number, best, cheapest, a name or a file"
 

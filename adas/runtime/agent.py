@@ -63,8 +63,8 @@ class LLMAgentBase:
             return []
         session, inputs = self._session, Inputs(self._session.flow)
         loop = session.loop(session, self.tools) if self.tools else None
-        infos = list(_as_infos(input_infos))
-        sections = [(self._heading(info), inputs.take(info)) for info in infos]
+        infos = list(as_infos(input_infos))
+        sections = [(heading(info, repr(self)), inputs.take(info)) for info in infos]
         if instruction != "" or not self.system:
             sections.append(("Instruction", inputs.take(instruction)))
             infos.append(Info("instruction", "", instruction))
@@ -103,19 +103,20 @@ class LLMAgentBase:
 
     __call__ = query
 
-    def _heading(self, info: Info) -> str:
-        if info.name == "task":
-            return "Task"
-        numbered = isinstance(info.iteration_idx, int) and info.iteration_idx >= 0
-        title = f"{info.name} #{info.iteration_idx + 1}" if numbered else str(info.name)
-        author = f"{info.author} (yourself)" if str(info.author) == repr(self) else info.author
-        return f"{title}, by {author}" if author else title
+
+def heading(info: Info, reader: str) -> str:
+    if info.name == "task":
+        return "Task"
+    numbered = isinstance(info.iteration_idx, int) and info.iteration_idx >= 0
+    title = f"{info.name} #{info.iteration_idx + 1}" if numbered else str(info.name)
+    author = f"{info.author} (yourself)" if str(info.author) == reader else info.author
+    return f"{title}, by {author}" if author else title
 
 
-def _as_infos(value: Any) -> Iterator[Info]:
+def as_infos(value: Any) -> Iterator[Info]:
     if isinstance(value, list | tuple | Iterator):
         for item in value:
-            yield from _as_infos(item)
+            yield from as_infos(item)
     else:
         yield value if isinstance(value, Info) else Info("Input", "", value)
 

@@ -150,19 +150,22 @@ class Journal:
         self._places[entry["kind"], entry["scope"]][entry["key"]] = self._end
         self._end += size
         if entry["kind"] == Call.__name__:
-            spend = self.spend[entry["role"]]
-            spend.calls += not entry["scope"].startswith(CONTACT)
-            spend.input_tokens += entry["input_tokens"]
-            spend.output_tokens += entry["output_tokens"]
-            spend.known_usd += entry["cost_usd"] or 0
+            self._count(entry)
             places, dollars, tokens = self._ledger
             places.append(self._end)
             dollars.append(dollars[-1] + (entry["cost_usd"] or 0))
             tokens.append(tokens[-1] + entry["input_tokens"] + entry["output_tokens"])
-            if entry["cost_usd"] is None and not entry["scope"].startswith(CONTACT):
-                spend.unpriced_calls += 1
-                for direction in ("input_tokens", "output_tokens"):
-                    self.unpriced[entry["model"], direction] += entry[direction]
+
+    def _count(self, entry: dict[str, Any]) -> None:
+        spend = self.spend[entry["role"]]
+        spend.calls += not entry["scope"].startswith(CONTACT)
+        spend.input_tokens += entry["input_tokens"]
+        spend.output_tokens += entry["output_tokens"]
+        spend.known_usd += entry["cost_usd"] or 0
+        if entry["cost_usd"] is None and not entry["scope"].startswith(CONTACT):
+            spend.unpriced_calls += 1
+            for direction in ("input_tokens", "output_tokens"):
+                self.unpriced[entry["model"], direction] += entry[direction]
 
     def _shorten(self, entry: dict[str, Any]) -> list[bytes]:
         """Replace the messages that an earlier call holds with a reference to that call.

@@ -50,20 +50,6 @@ def functions_in(file: str) -> list[Callable[..., Any]]:
     return found
 
 
-@functools.cache
-def _module_from(source: str) -> types.ModuleType:
-    name = f"adas_tools_{abs(hash(source))}"
-    module = sys.modules[name] = types.ModuleType(name)
-    module.__file__ = __file__
-    exec(source, vars(module))
-    return module
-
-
-def function_from(source: str, name: str) -> Any:
-    """For an export, which carries the user's file as text."""
-    return getattr(_module_from(source), name)
-
-
 class CustomTools:
     """Async functions share one event loop, so that they can share a client or a pool."""
 

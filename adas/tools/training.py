@@ -13,10 +13,7 @@ class Example(TypedDict):
 
 class Training:
     def __init__(self, examples: list[dict[str, Any]]):
-        self._examples = Examples(examples)
-
-    def __repr__(self) -> str:
-        return f"Training({self._examples.examples!r})"
+        self.examples, self._examples = examples, Examples(examples)
 
     def similar_examples(self, text: str, k: int = 3, *, context: Context) -> list[Example]:
         """Gives the k training tasks most like the text, nearest first, as {inputs, targets}.

@@ -1,8 +1,9 @@
 import pytest
 
-from adas.sandbox.program import Result, execute
+from adas.sandbox.program import Result
 from adas.tools import running
 from adas.tools.tool import Context, Tool
+from adas.views.export.carried.programs import execute
 
 FILES = {"main.py": "def double(n): return 2 * n"}
 

@@ -17,6 +17,7 @@ from adas.records.tasks import Score
 MAX_LABELS = 1000
 CONFUSIONS_SHOWN = 5
 NO_LABEL = "(no label)"
+NOT_A_LABEL = "The answer must be exactly one of the labels, and nothing else."
 
 
 class Labels(Metric):
@@ -29,7 +30,7 @@ class Labels(Metric):
         """Each label in its commonest spelling. Those of a run that is being evaluated are kept."""
         labels = self._labels()
         for label, _ in Counter(spell(target).strip() for target in targets).most_common():
-            labels.setdefault(_key(label), label)
+            labels.setdefault(label_key(label), label)
         if len(labels) > MAX_LABELS:
             raise InputError(
                 f"The targets hold {len(labels):,} different labels, and the limit is "
@@ -38,20 +39,20 @@ class Labels(Metric):
         return {"type": "string", "enum": sorted(labels.values())}
 
     def stratum(self, targets: Sequence[Any]) -> str:
-        return _key(targets[0])
+        return label_key(targets[0])
 
     def score(self, answer: Any, targets: Sequence[Any]) -> Score:
         if (label := self._read(answer)) is None:
             return Score(
                 value=0, feedback="The answer is not one of the labels.", kind="unreadable"
             )
-        if _key(label) in map(_key, targets):
+        if label_key(label) in map(label_key, targets):
             return Score(value=1)
         return Score(value=0, feedback=f"{label} is the wrong label.", kind=f"wrongly {label}")
 
     def unreadable(self, answer: Any) -> str:
         is_read = not self.schema or self._read(answer) is not None
-        return "" if is_read else "The answer must be exactly one of the labels, and nothing else."
+        return "" if is_read else NOT_A_LABEL
 
     def ballot(self, answer: Any) -> str:
         return self._read(answer) or text_ballot(answer)
@@ -61,7 +62,7 @@ class Labels(Metric):
         labels, pairs = self._labels(), Counter[tuple[str, str]]()
         for answer, goals in zip(answers, targets, strict=True):
             given = self._read(answer) or NO_LABEL
-            right = [labels.get(_key(goal), spell(goal)) for goal in goals]
+            right = [labels.get(label_key(goal), spell(goal)) for goal in goals]
             pairs[given if given in right else right[0], given] += 1
         uses = Counter(label for pair in pairs.elements() for label in pair if label != NO_LABEL)
         if not uses:
@@ -85,19 +86,21 @@ class Labels(Metric):
         labels = self._labels()
 
         def mentions(text: str) -> set[str]:
-            whole = _key(text)
+            whole = label_key(text)
             words = f" {re.sub(r'[,.;:!?()]', ' ', whole)} "
             return {key for key in labels if f" {key} " in words or key == whole}
 
-        return labels.get(_key(value)) or labels.get(_key(final_statement(spell(value), mentions)))
+        return labels.get(label_key(value)) or labels.get(
+            label_key(final_statement(spell(value), mentions))
+        )
 
 
 @lru_cache(4)
 def _by_key(labels: tuple[str, ...]) -> dict[str, str]:
-    return {_key(label): label for label in labels}
+    return {label_key(label): label for label in labels}
 
 
-def _key(label: Any) -> str:
+def label_key(label: Any) -> str:
     """`Card arrival`, `card_arrival` and `**card-arrival**` are one label."""
     text = normal(re.sub(r"\*\*|\\text\{|\}\s*\Z", "", spell(label)) or label)
     return re.sub(r"(?<=[^\W\d])-(?=\w)|\\?_", " ", text)

@@ -1,110 +1,118 @@
-"""A design as one script. It carries the very runtime that scored the design, so it acts alike."""
+"""A design as one Python file: a module, and a script. It sends the prompts that the search did."""
 
-import ast
-import inspect
-import pprint
+import json
 import re
 import textwrap
-from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
+from adas.domains.task_files.inputs import column_names
 from adas.evaluation import phrases
 from adas.evaluation.harness import Harness
-from adas.evaluation.jobs import uses_workspace
 from adas.evaluation.trials import SINGLE_TASK, seed_for
 from adas.records.designs import Design
-from adas.tools.tool import Tool
-from adas.views.export.bundle import bundle
+from adas.views.export.bundle import bundle, import_lines
+from adas.views.export.parts import CARRIED, Parts, imported_by, models_of
+from adas.views.export.placing import place
 from adas.views.terminal import safe
 
-PACKAGES = {"bm25s": "bm25s", "markdown_it": "markdown-it-py", "simpleeval": "simpleeval"}
-SCRIPT = """\
+OWN_NAMES = ("run", "arun", "JOB", "MODELS", "ANSWER", "EXPORTED")
+BASIC_JOB = ("system", "fields", "correction", "conditions", "max_calls", "seed")
+FILE = '''\
 # /// script
 # requires-python = ">=3.11"
 # dependencies = {dependencies}
 # ///
-# This script runs WITHOUT A SANDBOX. The design below was written by a model: read it first.
+# This file runs WITHOUT A SANDBOX. The design below was written by a model: read it first.
 # It, and any program that it runs, can reach your files and your network.
 #
-# Usage: python SCRIPT.py "the task", with OPENAI_API_KEY and perhaps OPENAI_BASE_URL set.
+# Import it and call run("the task"), or use it as a script: python FILE.py "the task"
 #
 {about}
 
+{design}
+
+
+def run(task, client=None):
+    """The answer to a task, which is text or a dict. Safe to call from many threads.
+
+    `client` is an OpenAI-style client, sync or async, or a dict of them by name in MODELS.
+    """
+    return EXPORTED.run(task, client)
+
+
+async def arun(task, client=None):
+    """The same, without blocking the event loop."""
+    return await EXPORTED.arun(task, client)
+
+
+{settings}
+
+
+# The parts of ADAS that this design uses, generated from its source without the comments.
+# fmt: off
 {imports}
-
-DESIGN = {design}
-
-OPTIONS = {options}
-
-JOB = {job}
-
 
 {runtime}
 
+{assembly}
 
 if __name__ == "__main__":
-    main(JOB | {{"code": DESIGN}}, OPTIONS, {parts})
-"""
+    EXPORTED.main()
+'''
 
 
-def export(design: Design, harness: Harness) -> str:
-    settings = harness.domain.settings
-    works_in_folder, has_loop = uses_workspace(design.code), "tools" in design.code
-    seed = seed_for(settings.shuffle_seed, SINGLE_TASK, 0)
-    job = asdict(harness.job(design.code, "", seed, harness.installed(design.code)))
-    job["helpers"] = re.sub(r"(?m)^from adas\..*\n", "", job["helpers"])
-    job["checks_answer"] = False  # the domain is not exported
-    code = job.pop("code") + job["helpers"]
-    uses_any = re.search(r"self\.tools\b|attr\(self", code)
-    tools = {name: tool for name, tool in harness.tools.items() if uses_any or name in code}
-    job["tools"] = {name: job["tools"][name] for name in tools}
-    tools |= {name: tool for name, tool in harness.unlisted.items() if name in code}
+def export(design: Design, harness: Harness, folder: Path) -> str:
+    """`folder` is where the file will stand."""
+    parts = Parts(design.code, harness, folder)
+    wanted = [(f"{CARRIED}.entry", "Exported"), ("adas.runtime.flow", "Info"), *parts.definitions]
+    arguments = ", ".join(["JOB", "MODELS", *parts.arguments])
+    runtime = bundle(wanted, f"{design.code}\nExported({arguments}).run.arun.main")
+    imports = runtime.imports | {"partial": "from functools import partial"}
+    placed = place(design.code, {*runtime.names, *parts.constants, *OWN_NAMES}, imports)
 
-    recipes = [_recipe(tool, settings.tool_timeout) for tool in tools.values()]
-    modules = [module for module, _ in recipes]
-    parts = [f"tools=[{', '.join(expression for _, expression in recipes)}]"]
-    if has_loop:
-        modules.append("adas.runtime.loop")
-        parts.append("loop=ToolLoop")
-    if works_in_folder:
-        modules.append(f"{__name__}.folder")
-        parts.append("folder=LocalFolder")
-    imports, runtime = bundle(*modules, f"{__name__}.standalone")
-    needs = {"openai"}  # which brings pydantic
-    needs |= {name for module, name in PACKAGES.items() if module in f"{imports}{runtime}"}
-    needs |= {"numpy"} if re.search(r"numpy|\bnp\.", code) else set()
-    needs |= {"pytest"} if "run_tests" in tools or works_in_folder else set()
-    options = {name: spec.model_dump() for name, spec in settings.models_of("agent").items()}
-    about = [f"From ADAS, {phrases.title(design)}: {phrases.standing(design)}.", design.thought]
-    return SCRIPT.format(
-        dependencies=str(sorted(needs)).replace("'", '"'),
+    lines, models = import_lines(imports.values()), models_of(harness.domain.settings)
+    assembly = parts.constants | {"EXPORTED": f"Exported({placed.names}, {arguments})"}
+    about = [f"From ADAS, {phrases.title(design)}: {phrases.standing(design)}."]
+    about += [design.thought] if design.thought not in design.code else []
+    return FILE.format(
+        dependencies=json.dumps(sorted(parts.packages | imported_by(f"{lines}\n{runtime.code}"))),
         about="\n".join(f"# {line}" for part in about for line in textwrap.wrap(safe(part), 96)),
-        imports="\n".join(imports),
-        design=_literal(design.code),
-        options=pprint.pformat(options, width=100),
-        job=pprint.pformat(job, width=100, sort_dicts=False),
-        runtime=runtime,
-        parts=", ".join(parts),
+        design=placed.code,
+        settings=f"{_assignment('MODELS', models)}\n{_job(design, harness, parts)}",
+        imports=lines,
+        runtime=runtime.code,
+        assembly="\n".join(f"{name} = {value}" for name, value in assembly.items()),
     )
 
 
-def _recipe(tool: Tool, seconds: float) -> tuple[str, str]:
-    """The module to inline for a tool, and the expression that makes the tool."""
-    function = tool.function
-    if hasattr(function, "__wrapped__"):  # the user's own, whose whole file goes along
-        source = Path(inspect.getfile(inspect.unwrap(function))).read_text(encoding="utf-8-sig")
-        made = f"function_from({_literal(source)}, {tool.name!r})"
-        return "adas.tools.custom", f"CustomTools({seconds}).tool({made})"
-    owner = f"{function.__self__!r}." if inspect.ismethod(function) else ""
-    return function.__module__, f"Tool({owner}{tool.name})"
+def _job(design: Design, harness: Harness, parts: Parts) -> str:
+    """What agents are told, and the design's limits."""
+    settings = harness.domain.settings
+    seed = seed_for(settings.shuffle_seed, SINGLE_TASK, 0)
+    job = asdict(harness.job(design.code, "", seed, harness.installed(design.code)))
+    if parts.is_full:
+        job = {name: job[name] for name in job if name not in ("code", "task", "timeout", "watch")}
+        job["helpers"] = re.sub(r"(?m)^from adas\..*\n", "", job["helpers"])
+        job["tools"] = {name: text for name, text in job["tools"].items() if name in parts.tools}
+        job["checks_answer"] = parts.checks_answer
+    else:
+        told = {"unreadable": job["wording"]["unreadable"]} if parts.checks_answer else {}
+        job = {name: job[name] for name in BASIC_JOB} | told
+    job["input_columns"] = column_names(settings.input_column)
+    if not (answer := job["fields"].get("answer")):
+        return _assignment("JOB", job)
+    # Several fields share one schema, which may list many labels.
+    job["fields"] = {k: _Code("ANSWER") if v == answer else v for k, v in job["fields"].items()}
+    return f"{_assignment('ANSWER', answer)}\n{_assignment('JOB', job)}"
 
 
-def _literal(code: str) -> str:
-    """As it was written, where some quotes can hold it."""
-    for quotes in ("'''", '"""'):
-        if quotes not in code and safe(code) == code:
-            with suppress(SyntaxError):
-                if ast.literal_eval(literal := f"r{quotes}{code}{quotes}") == code:
-                    return literal
-    return pprint.pformat(code, width=100)
+class _Code(str):
+    def __repr__(self) -> str:
+        return str(self)
+
+
+def _assignment(name: str, entries: dict[str, Any]) -> str:
+    lines = "".join(f"    {key!r}: {value!r},\n" for key, value in entries.items())
+    return f"{name} = {{\n{lines}}}" if entries else f"{name} = {{}}"
