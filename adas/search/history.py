@@ -15,6 +15,9 @@ from adas.store.ranking import costs, merit, ranked
 # How far a design's true gain is likely to be from the expected one, for one edit or any change.
 EDIT_SPREAD, ANY_SPREAD = 0.04, 0.15
 LEAST_ERROR = 0.01
+MOST_WEIGHT = 0.8  # of a validation, as its tasks are only a sample
+BEYOND_LUCK = 2  # standard errors
+FEW_TASKS = 20  # with fewer, validating a design costs little more than any other test of it
 NO_LUCK = 0.1  # below this, a task that was passed once isn't worth trying again
 Scores = dict[str, dict[int, float]]  # by task, then by repeat
 
@@ -59,21 +62,25 @@ class History:
             expected = min(estimates[effect.beside] + effect.gain, 1)
             if not ours.partial:
                 surprise = merit(ours) - expected
-                estimates[design.label] = expected + self._weight(design, ours) * surprise
+                estimates[design.label] = expected + self._weight(design, ours, surprise) * surprise
             elif is_kept(design):
                 estimates[design.label] = expected
         return estimates
 
-    def _weight(self, design: Design, validation: Evaluation) -> float:
+    def _weight(self, design: Design, validation: Evaluation, surprise: float) -> float:
         """Of a validation against what was expected. Proven fixes outweigh a noisy one."""
         earlier = self.lineage(design)[1:]
         edits = 1 + sum(1 for _ in takewhile(lambda d: not is_validated(d), earlier))
         is_proven = design.effect and design.effect.gain
         variance = edits * EDIT_SPREAD**2 if is_proven else ANY_SPREAD**2
-        return variance / (variance + self.noise(validation) ** 2)
+        noise = self.noise(validation)
+        weight = variance / (variance + noise**2)
+        return min(max(weight, 1 - BEYOND_LUCK * noise / max(abs(surprise), 1e-9)), MOST_WEIGHT)
 
     def noise(self, validation: Evaluation) -> float:
         """The standard error that luck alone gives to the gap between two such validations."""
+        if validation.n < FEW_TASKS:  # there are too few repeats to tell, and nothing else to go by
+            return 0
         return sqrt(2 * self.luck * (1 - merit(validation)) / max(validation.trials, 1))
 
     @cached_property

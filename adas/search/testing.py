@@ -10,10 +10,9 @@ from adas.evaluation.evaluator import Evaluator, fitness
 from adas.records.designs import Design
 from adas.records.scores import Evaluation, Split, Trial
 from adas.records.tasks import Task, Tasks
-from adas.search.history import History, Scores
+from adas.search.history import FEW_TASKS, History, Scores
 from adas.search.leaks import leaks_answers
 
-FEW_TASKS = 20  # with fewer, validating a design costs little more than any other test of it
 Pairs = Sequence[tuple[Task, int]]  # each with a repeat number
 
 

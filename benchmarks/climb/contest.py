@@ -13,6 +13,7 @@ class Contest:
     calls: int = 1000  # of the agent and the proposer together
     valid_size: int = 60  # of the 120 items; the rest are for training
     obeys: bool = True  # whether the proposer does the kind of change that it is asked for
+    latency: float = 0  # seconds for each call
 
     def split(self):
         everything = items(self.seed)

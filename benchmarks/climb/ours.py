@@ -1,11 +1,13 @@
 """The real search in a world, either in this process or through `run_search` and HTTP.
 
-In this process, designs run on a stand-in for the sandbox, and every call costs a dollar so that
-the budget counts calls. All else is the product's own code.
+Every call costs a dollar, so that the budget counts calls. In this process, designs run on a
+stand-in for the sandbox, and the journal stays in memory. The search is the product's own.
 """
 
 import json
 import tempfile
+import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -25,6 +27,7 @@ from adas.records.outcomes import Outcome, Step
 from adas.records.tasks import Task, Tasks
 from adas.search.structure import Structure
 from adas.settings import Settings
+from adas.store.journal import Journal
 from adas.store.run import Run
 from benchmarks.climb.contest import Result
 from simulation.proposer import propose, serve, true_accuracy
@@ -38,13 +41,15 @@ def in_process(contest, vary=lambda strategy: strategy, inspect=None, **flags):
     settings = Settings(**USUAL, search_seed=contest.seed, **flags)
     train, valid = ([Task(**each.task) for each in some] for some in contest.split())
     tasks = Tasks(train=train, valid=valid, test=[])
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(48) as pool:
         run, harness = Run(Path(folder, "run.json")), _harness()[1]
+        run.journal = _MemoryJournal(run.journal.path)
         client = _Client(run.journal, contest)
         scoring = {"agent_model": "m", "max_tokens": 1, "seed": 0}
         trials = Trials(_Runner(client), harness.domain, run.journal, {}, **scoring)
-        evaluator = Evaluator(settings, harness, client, trials, None)
-        evaluator.map = lambda work, items: list(map(work, items))
+        evaluator = Evaluator(settings, harness, client, trials, pool)
+        if not contest.latency:  # there is nothing to wait for
+            evaluator.map = lambda work, items: list(map(work, items))
         evaluator.prepare(tasks)
         structure = Structure(lambda code: [], lambda code: [_execute(code, "", str)[1]])
         parts = {"strategy": vary(build_strategy(settings)), "structure": structure}
@@ -86,17 +91,38 @@ def _harness():
     return opening, opening.__enter__()
 
 
+class _MemoryJournal(Journal):
+    def add(self, line):
+        with self._lock:
+            self._places[type(line).__name__, line.scope][line.key] = line
+            if isinstance(line, Call):
+                spend = self.spend[line.role]
+                spend.calls += 1
+                spend.known_usd += line.cost_usd
+                spend.input_tokens += line.input_tokens
+                spend.output_tokens += line.output_tokens
+        return line
+
+    def _read(self, kind, place):
+        return place
+
+    def sync(self):
+        pass
+
+
 class _Client(Client):
     def __init__(self, journal, contest):
         model = Model("m", None, Price(0, 0, 0))
         super().__init__(journal, {"meta": [model], "agent": [model]}, contest.calls)
-        self.players, self.obeys = Players(contest.world, contest.seed), contest.obeys
+        self.players, self.contest = Players(contest.world, contest.seed), contest
 
     def complete(self, request):
         sent = "\n".join(message["content"] for message in request.messages)
         with self.budget.reserve(1, 1):
+            if self.contest.latency:
+                time.sleep(self.contest.latency)
             if request.role == "meta":
-                text = json.dumps(propose(self.players, request.messages, self.obeys))
+                text = json.dumps(propose(self.players, request.messages, self.contest.obeys))
             else:
                 text = self.players.answer(sent)
             names = {"scope": request.scope, "key": request.key, "step": request.step}

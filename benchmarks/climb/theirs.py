@@ -1,5 +1,6 @@
 """GEPA in a world, with its own reflection prompt and the same agent and proposer."""
 
+import time
 from types import SimpleNamespace
 
 import gepa
@@ -14,8 +15,9 @@ START = "Think step by step, then solve the task."
 class Adapter:
     propose_new_texts = None
 
-    def __init__(self, players):
-        self.players, self.calls, self.characters = players, 0, 0
+    def __init__(self, contest):
+        self.players, self.latency = Players(contest.world, contest.seed), contest.latency
+        self.calls = self.characters = 0
 
     def counted(self, sent, reply):
         self.calls += 1
@@ -23,6 +25,7 @@ class Adapter:
         return reply
 
     def evaluate(self, batch, candidate, capture_traces=False):
+        time.sleep(self.latency)  # a batch's calls overlap
         texts = [f"Item {item.number}\n{candidate['prompt']}" for item in batch]
         answers = [self.counted(text, self.players.answer(text)) for text in texts]
         pairs = list(zip(batch, answers, strict=True))
@@ -33,6 +36,7 @@ class Adapter:
         return {"prompt": [_record(item, answer) for item, answer in eval_batch.trajectories]}
 
     def reflect(self, prompt):
+        time.sleep(self.latency)
         current = prompt.split("```")[1].strip()
         lesson = self.players.lesson(prompt, sentences_in(current))
         return self.counted(prompt, f"```\n{current} {lesson}\n```")
@@ -49,7 +53,7 @@ def _record(item, answer):
 
 def run_gepa(contest, **settings):
     """It may finish the iteration in which its calls run out."""
-    adapter, (train, valid) = Adapter(Players(contest.world, contest.seed)), contest.split()
+    adapter, (train, valid) = Adapter(contest), contest.split()
     result = gepa.optimize(
         {"prompt": START},
         train or valid,

@@ -51,8 +51,6 @@ def outcome(tester: Tester, design: Design, theirs: Evaluation, bar: float) -> t
 
 def doubt(tester: Tester, ours: Evaluation, theirs: Evaluation) -> float:
     """The lead that luck may explain. More is asked of a design that makes more calls."""
-    if tester.has_few_tasks:
-        return 0
     doublings = min(log2(max(ours.calls / max(theirs.calls, 1), 1)), 1)
     return tester.history.noise(theirs) * (DOUBT + DOUBT_IF_DEARER * doublings)
 

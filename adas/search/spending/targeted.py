@@ -9,7 +9,7 @@ from adas.errors import Unanswerable
 from adas.evaluation.phrases import count
 from adas.records.designs import Design
 from adas.records.scores import Trial
-from adas.search.history import History, is_kept, is_validated
+from adas.search.history import BEYOND_LUCK, History, is_kept, is_validated
 from adas.search.merging import merge
 from adas.search.spending import Candidate
 from adas.search.spending.effects import with_effect
@@ -17,7 +17,7 @@ from adas.search.spending.luck import fixes, still_failed
 from adas.search.spending.racing import CHEAPER, race
 from adas.search.spending.spread import does_harm, generalises
 from adas.search.testing import Tester, fine_score
-from adas.store.ranking import costs
+from adas.store.ranking import costs, merit
 
 ENOUGH_FAILURES = 3  # to drop a change of wiring that helps on none of them
 FIX_PRIOR = 0.15  # the chance that an edit fixes any one failure that it was written for
@@ -88,6 +88,8 @@ class Targeted:
 
         def ending(kept: bool, reason: str, validates: bool = False) -> Design:
             scored = tester.validated(child) if validates else tester.scored_so_far(child)
+            if validates and _is_worse(history, scored, base):
+                kept, reason = False, f"{reason[:-1]}, but did worse in full validation."
             promised = gain * (1 - history.estimates.get(base.label, 0)) * kept
             design = with_effect(tester, scored, base, kept, reason, promised)
             return _with_both_parents(design, original)
@@ -139,6 +141,11 @@ class Targeted:
 
 def _was_validated(design: Design) -> bool:
     return is_validated(design) and design.evaluation is not design.full_evaluation
+
+
+def _is_worse(history: History, design: Design, base: Design) -> bool:
+    ours, theirs = design.evaluation, history.validation(base)
+    return bool(ours and theirs and merit(ours) < merit(theirs) - BEYOND_LUCK * history.noise(ours))
 
 
 def _are_related(history: History, one: Design, other: Design) -> bool:
