@@ -7,7 +7,7 @@ import heapq
 import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
@@ -28,23 +28,16 @@ class Examples:
     def __init__(self, examples: Sequence[dict[str, Any]]):
         self.examples = examples
 
-    def tool(self, task: str) -> Callable[..., list[dict[str, Any]]]:
-        """The tool for a design that is working on `task`, which it never gives back."""
-
-        def similar_examples(text: str, k: int = 3) -> list[dict[str, Any]]:
-            """The k training tasks most like the text, nearest first, as {inputs, targets}."""
-            return self.nearest(str(text), min(int(k), MAX_EXAMPLES), task)
-
-        return similar_examples
-
     def nearest(self, text: str, k: int, but_not: str = "") -> list[dict[str, Any]]:
+        """`but_not` is the task in hand, which is never its own example."""
         scores = [0.0] * len(self.examples)
         for term in _terms(text):
             for number, weight in self._index.get(term, ()):
                 scores[number] += weight
         left_out = plain(but_not)
         others = (number for number, question in enumerate(self._questions) if question != left_out)
-        return [dict(self.examples[n]) for n in heapq.nlargest(k, others, key=scores.__getitem__)]
+        best = heapq.nlargest(min(k, MAX_EXAMPLES), others, key=scores.__getitem__)
+        return [dict(self.examples[number]) for number in best]
 
     @cached_property
     def _questions(self) -> list[str]:

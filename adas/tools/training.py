@@ -20,5 +20,5 @@ class Training:
 
         The task in hand is never among them.
         """
-        found = self._examples.tool(context.task)(text, k)
+        found = self._examples.nearest(text, k, but_not=context.task)
         return [Example(inputs=each["inputs"], targets=each["targets"]) for each in found]

@@ -38,6 +38,7 @@ def answer_key(path):
         ("arc", "arc"),
     ],
 )
+@pytest.mark.slow
 def test_an_oracle_scores_all_and_a_wrong_server_nothing(adas, server, shared_data, domain, name):
     path = shared_data / "tasks" / name
     key = answer_key(path)

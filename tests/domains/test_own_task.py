@@ -46,7 +46,7 @@ def test_routing_tickets_with_labels_and_examples(search, server):
         assert all(example.startswith("train") for example in solved)
         assert "Route it." in request.system
         assert request.schema["properties"]["answer"]["enum"] == TEAMS
-    assert server.of("meta")
+    assert "It said sales for billing" in server.of("meta")[0].text
     assert not any("Ticket test" in request.text for request in server.of("meta"))
 
 

@@ -21,6 +21,7 @@ ANSWERS = ("answer", "synthesis_insight")  # the endings of the fields that thes
         ("arc_gpt3.5_results", "arc", "arc/3c9b0459.json"),
     ],
 )
+@pytest.mark.slow
 def test_right_replies_give_a_right_answer(shared_data, archive, domain, tasks):
     designs = Archive(shared_data / "archives" / f"{archive}.json").designs
     settings = Settings(domain=domain, data_filename=str(shared_data / "tasks" / tasks))
