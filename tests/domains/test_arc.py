@@ -4,6 +4,7 @@ import pytest
 
 from adas.assembly.harness import open_harness
 from adas.errors import InputError
+from adas.legacy.archives import _is_for_arc
 from adas.settings import Settings
 from adas.store.seeds import load_design
 from tests.domains.opening import opened
@@ -82,3 +83,10 @@ def test_a_puzzle_without_its_answer_is_refused(tmp_path):
     content = json.dumps(PUZZLE | {"test": [{"input": [[1]]}]})
     with pytest.raises(InputError, match=r"p\.json, line 1: .*test\.0\.output"):
         opened("arc", tmp_path / "p.json", content).load()
+
+
+def test_a_design_is_for_arc_if_it_calls_a_helper_and_not_if_it_mentions_one():
+    assert _is_for_arc("def forward(self, task):\n    return self.get_test_output_from_code('')")
+    assert not _is_for_arc(
+        "def forward(self, task):\n    return 'self.get_test_output_from_code()'"
+    )
