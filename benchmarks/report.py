@@ -2,10 +2,11 @@
 
 The runs are made up, and shaped like a coding search: each design has 10 tasks, 7 to 16 calls
 for each, a project of 8 kB from each, and the judge's marks. Every design is wired differently
-from its neighbours. Calls are journalled for one task of each design, the one that is drawn.
+from its neighbours.
 """
 
 import argparse
+import itertools
 import random
 import statistics
 import subprocess
@@ -118,15 +119,15 @@ def make_run(path: Path, size: int) -> None:
         ]
         for trial in trials:
             run.journal.add(trial)
-        for step in steps[:-1]:
+        for trial, step in itertools.product(trials, steps[:-1]):
             call = Call(
-                scope=trials[0].call_scope,
+                scope=trial.call_scope,
                 key=str(step.id),
                 role="agent",
                 model=MODEL,
                 step=step.id,
-                messages=[{"role": "user", "content": PROSE * 50}],
-                text=PROSE * 25,
+                messages=[{"role": "user", "content": PROSE * 14}],
+                text=PROSE * 7,
                 input_tokens=1400,
                 output_tokens=600,
                 cost_usd=0.002,
@@ -161,7 +162,7 @@ def measure(archive: Path, out: Path) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--sizes", type=int, nargs="*", default=[37, 300, 3000])
+    parser.add_argument("--sizes", type=int, nargs="*", default=[37, 300])
     parser.add_argument("--archive", type=Path, help="measure this archive as well")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as name:

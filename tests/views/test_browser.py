@@ -193,7 +193,7 @@ def test_model_text_stays_text(run, written, visit, traces):
     run.journal.add(Tasks(valid=[task], test=[]))
     record(run, first, HOSTILE, HOSTILE, cases={HOSTILE: 0}, problems={HOSTILE: HOSTILE})
     contenders = {"names": {}, "evaluations": {"winner": first.evaluation}, "differences": {}}
-    run.journal.add(Verdict(winner=HOSTILE, sentences=[HOSTILE], **contenders))
+    run.journal.add(Verdict(winner=HOSTILE, sentences=[HOSTILE], basis=run.basis, **contenders))
     page = visit(written(run, traces))
     expect(page.locator(".lead")).to_have_text(HOSTILE)
     expect(page.locator(".setback")).to_contain_text(HOSTILE)
