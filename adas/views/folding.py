@@ -10,6 +10,8 @@ from adas.records.outcomes import Step
 from adas.views.naming import activity_of, agent_of, team_of, tidy, tool_name
 
 TASK = 0
+# Drawn, but left out of the summary.
+BOOKKEEPING = {f"workspace.{name}" for name in ("files", "read", "write", "diff", "fork")}
 
 
 @dataclass(frozen=True)
@@ -136,6 +138,8 @@ class Folding:
         if first.kind == "answer":
             read = Counter(self._turn(step) for step in first.after if step in self.feeds)
             return "answer", "a choice by code" if max(read.values(), default=0) > 1 else ""
+        if first.kind == "tool" and name in BOOKKEEPING:
+            return name, ""
         if first.kind == "tool":
             return name, name if copies == 1 else f"{copies} uses of {name}"
         earlier = {step.agent_id for group in self.groups[:place] for step in group}

@@ -49,7 +49,7 @@ def failed_cases(trial: Trial, task: Task | None) -> Iterator[Turn]:
     cases = dict(zip(case_names(task), task.cases, strict=True)) if task else {}
     for name, score in trial.cases.items():
         if score < 1:
-            parts = []
+            parts: list[Part] = []
             if task:
                 parts += (
                     _case_parts(task, cases[name]) if name in cases else _test_parts(task, name)

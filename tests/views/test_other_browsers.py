@@ -16,7 +16,7 @@ from adas.settings import Settings
 from adas.store.files import locked
 from tests.views.runs import SOLVER, record, scored, with_effect
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore:setting remote_server_addr")]
 
 
 def program(*names):
@@ -89,6 +89,7 @@ def test_a_reader_keeps_their_place(driver, run, written):
     add_generations(run, range(1, 31))
     with locked(run.path):
         driver.get(written(run).as_uri())
+        until(lambda: "ago" in find("#standing").text)
         find("#refresh").click()
         assert "Running Generation 30 of 40" in find("#standing").text
         assert find("#winner .box.call").size["height"] > 20
@@ -114,13 +115,13 @@ def test_a_reader_keeps_their_place(driver, run, written):
     place = top("#row-12")
     find("#row-14 a").click()
     until(lambda: driver.title == "14 · Design 14 · my run · ADAS report")
-    assert find("#trial .box.call").text == "Solver × 2"
+    assert find("#trial .box.call").get_property("textContent") == "Solver × 2"
     find(".result[data-task=won]").click()
     ask("scrollTo(0, 300)")
     find("#trial .file summary").click()
     scrolled = ask("scrollY")
     driver.refresh()
-    assert find("#trial .box.call").text == "Solver × 3"
+    until(lambda: find("#trial .box.call").get_property("textContent") == "Solver × 3")
     assert find("#trial .file").get_property("open")
     assert ask("scrollY") == pytest.approx(scrolled, abs=2)
     assert scrolled > 100

@@ -12,7 +12,7 @@ from adas.views.report.layout import Arrow, Box, Drawing, place
 from adas.views.wiring import Wiring
 
 MOST_BOXES = 80
-MOST_ARROWS = 300
+MOST_ARROWS = 180
 
 
 @lru_cache(maxsize=256)

@@ -61,10 +61,10 @@ class TrialLister:
                 rows, imperfect = list(map(Row, some[:MOST_ROWS])), sum(_merit(t) < 1 for t in some)
                 listing.results.append(Results(split, rows, len(some), imperfect))
         # A held-out task is opened only on request.
-        rows = [(each.split == "test", row) for each in listing.results for row in each.rows]
-        rows.sort(key=lambda pair: (_merit(pair[1].trial) == 1, pair[0]))
-        listing.first = min(rows, key=lambda pair: pair[0])[1] if rows else None
-        for row in [listing.first, *(row for _, row in rows)]:
+        studied = [row for each in listing.results if each.split != "test" for row in each.rows]
+        held_out = [row for each in listing.results if each.split == "test" for row in each.rows]
+        listing.first = min(studied or held_out, key=_passed, default=None)
+        for row in [listing.first, *sorted(studied + held_out, key=_passed)]:
             if row and not row.panel and (space > 0 or row is listing.first):
                 known = len(listing.diagrams)
                 row.panel = self._panel(design, row.trial, listing.diagrams, space)
@@ -98,6 +98,10 @@ class TrialLister:
             timeline=timeline_of(events, wiring),
         )
         return Markup(html)
+
+
+def _passed(row: Row) -> bool:
+    return _merit(row.trial) == 1
 
 
 def _merit(trial: Trial) -> float:

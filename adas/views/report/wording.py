@@ -3,7 +3,7 @@
 from collections.abc import Container
 from urllib.parse import quote
 
-from adas.evaluation.phrases import count, sample
+from adas.evaluation.phrases import count, figures, sample
 from adas.records.designs import Design
 from adas.records.scores import RUBRIC_TOTAL, Evaluation, Rubric
 from adas.views.naming import tidy
@@ -90,6 +90,14 @@ def troubles(evaluation: Evaluation) -> dict[str, int]:
         "without files": evaluation.without_files,
     }
     return {name: trials for name, trials in found.items() if trials}
+
+
+def domain_figures(evaluation: Evaluation | None, traces: bool) -> list[str]:
+    """The commonest confusions name targets, so only a page with traces has them."""
+    if not evaluation:
+        return []
+    shared = {name: x for name, x in evaluation.figures.items() if traces or name != "confusions"}
+    return figures(evaluation.model_copy(update={"figures": shared}))
 
 
 def made_by(change: str) -> str:
