@@ -158,6 +158,7 @@ def test_the_callers_client_is_used_whether_sync_or_async(export, server):
         assert {request.authorization for request in theirs.requests} == {"Bearer theirs"}
     assert not server.requests
 
+    assert module.run("x")  # its own client streams, and the caller's is never asked to
     choice = SimpleNamespace(message=SimpleNamespace(content='{"thinking": 0, "answer": 1}'))
     fake = SimpleNamespace(create=lambda **body: SimpleNamespace(choices=[choice]))
     assert module.run("x", client=SimpleNamespace(chat=SimpleNamespace(completions=fake))) == 1
@@ -264,6 +265,15 @@ def test_an_unreadable_project_is_asked_for_again_as_in_the_sandbox(export, serv
     assert (export("cot", domain="coding").run("x"), sent(server)) == (DOUBLER, expected)
 
 
+@pytest.mark.parametrize(
+    "first", [{"note": "x"}, {"main.py": "```python\npass\n```"}, [{"path": "main.py"}]]
+)
+def test_files_in_another_form_are_asked_for_again(export, server, first):
+    server.agent = lambda request: {"answer": DOUBLER if len(request.messages) > 2 else first}
+    assert export("cot", domain="coding").run("x") == DOUBLER
+
+
+@pytest.mark.slow
 def test_the_script_writes_a_project_and_never_over_files(export, server, tmp_path):
     server.agent = builder
     module = export("shell_agent", domain="coding")

@@ -2,6 +2,7 @@
 
 import json
 import re
+import sys
 import textwrap
 from dataclasses import asdict
 from pathlib import Path
@@ -21,7 +22,7 @@ OWN_NAMES = ("run", "arun", "JOB", "MODELS", "ANSWER", "EXPORTED")
 BASIC_JOB = ("system", "fields", "correction", "conditions", "max_calls", "seed")
 FILE = '''\
 # /// script
-# requires-python = ">=3.11"
+# requires-python = ">={python}"
 # dependencies = {dependencies}
 # ///
 # This file runs WITHOUT A SANDBOX. The design below was written by a model: read it first.
@@ -77,6 +78,7 @@ def export(design: Design, harness: Harness, folder: Path) -> str:
     about = [f"From ADAS, {phrases.title(design)}: {phrases.standing(design)}."]
     about += [design.thought] if design.thought not in design.code else []
     return FILE.format(
+        python="{}.{}".format(*sys.version_info),  # whose syntax `ast` writes
         dependencies=json.dumps(sorted(parts.packages | imported_by(f"{lines}\n{runtime.code}"))),
         about="\n".join(f"# {line}" for part in about for line in textwrap.wrap(safe(part), 96)),
         design=placed.code,

@@ -39,7 +39,7 @@ def bundle(wanted: Iterable[Definition], caller: str) -> Bundle:
                     (m, n) for m, n in uses if n in sources[m].definitions and (m, n) not in found
                 ]
 
-    imports, order = {}, TopologicalSorter[str]()
+    imports, order = dict[str, str](), TopologicalSorter[str]()
     used: dict[ast.Name, Definition] = {}
     for module, name in found:
         if isinstance(node := sources[module].definitions[name], ast.ClassDef):

@@ -142,7 +142,7 @@ def answer_form(code: str, domain: Domain, any_form: bool = True) -> answers.Any
         return answers.WorkspaceAnswer(domain.builds_projects)
     if not domain.builds_projects:
         return answers.AnyAnswer()
-    return answers.ProjectAnswer() if any_form else answers.FilesAnswer()
+    return answers.ProjectAnswer() if any_form else answers.MappingAnswer()
 
 
 def _has_typed_fields(code: str, domain: Domain) -> bool:

@@ -60,17 +60,8 @@ class ObjectAnswer(AnyAnswer):
         )
 
 
-@dataclass(frozen=True)
 class FilesAnswer(AnyAnswer):
-    """A mapping from path to text, as agents are asked for. Another form is asked for again."""
-
-    def read(self, answer: Any) -> dict[str, str]:
-        with suppress(TypeError, ValueError):
-            answer = json.loads(answer, strict=False)
-        files = answer.get("files", answer) if isinstance(answer, dict) else None
-        if not files or not isinstance(files, dict) or {*map(type, files.values())} != {str}:
-            raise ValueError(NO_FILES)
-        return {safe_path(path): text for path, text in files.items()}
+    read: Any  # gives the files in an answer, or raises ValueError
 
     def unreadable(self, answer: Any) -> str:
         try:
@@ -87,12 +78,25 @@ class FilesAnswer(AnyAnswer):
         return list(files)
 
 
-@dataclass(frozen=True)
+class MappingAnswer(FilesAnswer):
+    """A mapping from path to text, as agents are asked for. Another form is asked for again."""
+
+    def read(self, answer: Any) -> dict[str, str]:
+        with suppress(TypeError, ValueError):
+            answer = json.loads(answer, strict=False)
+        files: Any = answer.get("files", answer) if isinstance(answer, dict) else None
+        is_texts = isinstance(files, dict) and {*map(type, files.values())} == {str}
+        if not is_texts or not any("." in path for path in files):
+            raise ValueError(NO_FILES)
+        if any(text.startswith("```") for path, text in files.items() if path[-3:] != ".md"):
+            raise ValueError("Give each file's text without a fence round it.")
+        return {safe_path(path): text for path, text in files.items()}
+
+
 class ProjectAnswer(FilesAnswer):
     """Files in any form that the search reads, Markdown included."""
 
-    def read(self, answer: Any) -> dict[str, str]:
-        return read_project(answer)
+    read = staticmethod(read_project)
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ import argparse
 import asyncio
 import copy
 import random
+import signal
 import sys
 import threading
 from collections.abc import Mapping, Sequence
@@ -83,19 +84,21 @@ class Exported:
         if (out := given.out) and out.exists() and (not out.is_dir() or any(out.iterdir())):
             parser.error(f"{out} is not an empty folder.")
         first["name"] = given.model
+        signal.signal(signal.SIGINT, signal.SIG_DFL)  # or agents would go on in their threads
         random.seed(self._job["seed"])  # as `adas run` does; only a script owns its process
         if "numpy" in sys.modules:
             sys.modules["numpy"].random.seed(self._job["seed"])
         try:
             with redirect_stdout(sys.stderr):  # standard output is for the answer alone
-                solved = self._solve(given.task, None, None, [])
+                answer, changes = self._solve(given.task, None, None, [])
         except (openai.OpenAIError, AdasError) as error:
             sys.exit(f"{type(error).__name__}: {error}")
-        shown = printed(self._answers.value(*solved))
+        shown = printed(self._answers.value(answer, changes))
         try:
             if out:
                 out.mkdir(parents=True, exist_ok=True)
-                shown = "\n".join(str(out / path) for path in self._answers.save(*solved, out))
+                saved = self._answers.save(answer, changes, out)
+                shown = "\n".join(str(out / path) for path in saved)
         except (OSError, ValueError) as error:
             sys.exit(f"The answer was not written to {out}. {error}")
         finally:

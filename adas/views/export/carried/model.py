@@ -54,10 +54,8 @@ class DirectModel:
 
     def ask(self, request: dict[str, Any], client: Any, wait: Callable[[Any], Any]) -> Reply:
         """`wait` gives the result of what an async client returns."""
-        limit, kind = (
-            self.spec["max_tokens"],
-            f"{getattr(client, 'base_url', '')}{request['shape']}",
-        )
+        limit, server = self.spec["max_tokens"], client and getattr(client, "base_url", "")
+        kind = f"{server} {request['shape']}"
         streams = client is None and self.spec["extra"].get("stream", True)
         style = self._styles.get(kind) or Style(min(FIRST_CAPS["agent"], limit), limit, streams)
         send = (client or own_client(self.spec)).chat.completions
