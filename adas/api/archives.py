@@ -10,7 +10,7 @@ from adas.api.results import Run
 from adas.assembly.configure import Environment, configure
 from adas.errors import InputError
 from adas.records.designs import Design
-from adas.store.seeds import load_design, seed_names
+from adas.store.seeds import is_file_name, load_design, seed_names
 
 log = logging.getLogger("adas")
 SAVE_DIR = "results"
@@ -50,7 +50,7 @@ def find_designs(
     """Starting designs and files need no archive, and take no settings from one unasked."""
 
     def stands_alone(name: DesignLike) -> bool:
-        return isinstance(name, Design) or str(name).endswith(".py") or name in seed_names()
+        return isinstance(name, Design) or is_file_name(str(name)) or name in seed_names()
 
     run = open_archive(archive) if archive or not all(map(stands_alone, wanted)) else None
     find = run.find if run else load_design

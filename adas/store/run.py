@@ -14,7 +14,7 @@ from adas.store.archive import Archive
 from adas.store.files import is_locked
 from adas.store.journal import Journal
 from adas.store.ranking import cheapest, ranked
-from adas.store.seeds import load_design, seed_names
+from adas.store.seeds import is_file_name, load_design, seed_names
 
 JOURNAL = ".journal.jsonl"
 TRIALS_FOR_LATENCY = 16
@@ -124,7 +124,7 @@ class Run:
             raise InputError(f"Several designs are called {name!r}. Pick one of {labels}.")
         if matches:
             return matches[0]
-        if name.endswith(".py") or name in seed_names():
+        if is_file_name(name) or name in seed_names():
             return load_design(name)
         raise InputError(f"{self.path} has no design {name!r}. `adas show` lists them.")
 

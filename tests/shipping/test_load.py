@@ -90,3 +90,10 @@ def test_a_runs_labels_examples_and_columns_go_along(export, server):
     expected, module = sent(server), export("few_shot", str(run.path))
     assert (module.run(ticket), sent(server)) == ("Log_in", expected)
     assert [each["inputs"] for each in module.EXAMPLES] == [t.inputs for t in run.tasks.train]
+
+
+def test_a_prompt_file_is_a_design(server):
+    Path("prompt.md").write_text("Answer in one word.")
+    with adas.load("prompt.md", **QA) as answer:
+        answer("Capital of France?")
+    assert server.requests[-1].system == "Answer in one word."
