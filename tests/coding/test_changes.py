@@ -113,6 +113,35 @@ def test_editing_or_deleting_tests_earns_nothing(coding, changes):
     assert "0 of 2 that failed at the start, and broke 0" in score.feedback
 
 
+DOCUMENTED = '''
+def half(n):
+    """
+    >>> half(3)
+    1.5
+    """
+    return n // 2
+def check_half(): assert half(5) == 2.5
+'''
+
+
+@pytest.mark.parametrize(
+    ("edits", "value"),
+    [
+        ({"1.5": "1", "2.5": "2"}, 0),
+        ({"//": "/", "1.5\n": "1.5\n    >>> half(1)\n    0.5\n"}, 1),
+    ],
+)
+def test_tests_among_the_source_earn_nothing_once_edited(coding, edits, value):
+    start = {"calc.py": DOCUMENTED, "pyproject.toml": SETTINGS}
+    command = "pytest --doctest-modules calc.py"
+    source = DOCUMENTED
+    for old, new in edits.items():
+        source = source.replace(old, new)
+    task = Task(inputs="Mend half.", start=start, meta={"test_command": command})
+    score = coding.score(task, {"calc.py": source})
+    assert (score.value, len(score.cases)) == (value, 2)
+
+
 def test_hidden_tests_that_cannot_load_at_the_start(coding):
     tests = """
 import pytest, unittest

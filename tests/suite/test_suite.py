@@ -66,9 +66,8 @@ def test_the_reference_scores_1_and_doing_nothing_0(task, sandbox):
     nothing = grader.grade(task, {})
     assert nothing.value == 0
     # There is work to grade in degrees, and a program that exists has cases that guard it.
-    at_start = Counter(map(bool, nothing.cases.values()))
-    assert at_start[False] >= 8
-    assert at_start[True] >= 2 or "main.py" not in task.start
+    assert len(nothing.cases) >= 8
+    assert len(task.cases) - len(nothing.cases) >= 2 or "main.py" not in task.start
 
 
 @pytest.mark.slow

@@ -17,7 +17,7 @@ from adas.records.tasks import Score, Task, Tasks
 from adas.sandbox.workspaces.starts import start_folder
 from adas.sandbox.workspaces.tree import with_files
 from adas.settings import Settings
-from adas.templates import PROMPTS, render
+from adas.templates import render
 
 WORKSPACE_SEEDS = ("shell_agent", "locate_edit_test", "best_of_forks")
 ONLY_MAIN = {
@@ -106,8 +106,6 @@ class Coding(Domain):
         """On tasks with a start, designs that can't look or run have little chance: keep few."""
         usual = super().starting_designs(tasks)
         if self.small_model or self.first_release or self.seeds != Coding.seeds:
-            return usual
-        if not (PROMPTS / "seeds" / "best_of_forks.py").exists():  # until those designs land
             return usual
         if not any(map(has_start, tasks.valid)):
             return [*usual, "shell_agent"]

@@ -113,7 +113,18 @@ class Grader:
         if not hidden_tests.is_pytest(line):
             return hidden_tests.run_command(base, line, self._run)
         options = {"hidden": list(hidden), "real_project": real_project, "details": details}
-        return hidden_tests.run_pytest(base, line, self._run, **options)
+        checks = hidden_tests.run_pytest(base, line, self._run, **options)
+        own = {path: file for path, file in changes.items() if path not in hidden}
+        return _without_edited(checks, own, start_folder(task)) if has_start(task) else checks
+
+
+def _without_edited(checks: list[Check], changes: Changes, start: Path) -> list[Check]:
+    return [
+        replace(check, problem="The test itself was changed.")
+        if check.passed and protection.was_edited(check.name, changes, start)
+        else check
+        for check in checks
+    ]
 
 
 def _with_unloaded_tests(task: Task, checks: list[Check]) -> list[Check]:

@@ -1,7 +1,10 @@
 """Which of a design's changes are left out when its work is tested."""
 
+import ast
+import doctest
 import re
 import tomllib
+import warnings
 from pathlib import Path, PurePosixPath
 
 from adas.records.outcomes import Changes
@@ -49,6 +52,36 @@ def without_runners(changes: Changes, command: str) -> Changes:
         for path, file in changes.items()
         if path not in RUNNERS | named and path.removesuffix(".py").split("/")[0] != "unittest"
     }
+
+
+def was_edited(test: str, changes: Changes, start: Path) -> bool:
+    """Whether a test that lives among the source, such as a doctest, no longer says what it did."""
+    path, _, rest = test.partition("[")[0].partition("::")
+    if not isinstance(new := changes.get(path), str) or not (start / path).is_file():
+        return False
+    old = (start / path).read_text("utf-8", "replace")
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return not _claims(old, path, rest) <= _claims(new, path, rest)
+    except (SyntaxError, ValueError):  # then its result stands
+        return False
+
+
+def _claims(source: str, path: str, test: str) -> set[object]:
+    """A test function's code, or a doctest's examples."""
+    if path.endswith(".py"):
+        module, name = ast.parse(source), re.split(r"::|\.", test)[-1]
+        named = [
+            node
+            for node in ast.walk(module)
+            if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef)
+            and node.name == name
+        ]
+        if named and "." not in test:
+            return {ast.dump(node) for node in named}
+        source = "\n\n".join(ast.get_docstring(node) or "" for node in named or [module])
+    examples = doctest.DocTestParser().get_examples(source)
+    return {(example.source, example.want) for example in examples}
 
 
 def changes_test_settings(path: str, file: object, start: Path) -> bool:
