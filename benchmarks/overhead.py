@@ -111,14 +111,14 @@ def children_cpu(work):
     return sum(after[:2]) - sum(before[:2])
 
 
-def one_call_search(folder):
+def one_call_search(folder, size=125):
     """The whole command, start-up included, at the default workers. The server is not counted."""
     rng = random.Random(0)
-    tasks = [{"inputs": f"Task {n}: {words(rng, 60)}", "targets": "1"} for n in range(200)]
+    tasks = [{"inputs": f"Task {n}: {words(rng, 60)}", "targets": "1"} for n in range(size)]
     (folder / "tasks.jsonl").write_text("".join(json.dumps(task) + "\n" for task in tasks))
     designs = (ONE_CALL.format(words(rng, 40)) for _ in itertools.count())
     flags = ["--domain", "qa", "--data_filename", "tasks.jsonl", "--model", "m", "--seeds", "cot"]
-    flags += ["--valid_size", 200, "--test_size", 0, "--n_generation", 4, "--strategy", "classic"]
+    flags += ["--valid_size", size, "--test_size", 0, "--n_generation", 4, "--strategy", "classic"]
     with Server(latency=0.2) as server:  # slow enough that every worker holds a sandbox
         server.meta = replay(designs)
         cpu = children_cpu(lambda: search(server, folder, *flags))

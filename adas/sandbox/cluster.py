@@ -99,6 +99,8 @@ def cluster_runner(address: str, sandbox: Sandbox) -> Iterator[Runner]:
                     raise
 
     def run(program: Program) -> Result:
+        if program.lent:  # a helper of our own, which no worker need have
+            return sandbox.run(program)
         program = replace(program, packages=software.pinned(program.packages))
         try:
             result = submit(program, None) or submit(program, _read(program.start))

@@ -95,7 +95,7 @@ class SandboxProcess:
         self._channel.settimeout(PATIENCE_SECONDS)
         allowed = limits.COMMAND if streams else limits.DESIGN
         if not self._inbox:
-            self._processes = Descendants(self._supervisor)
+            self._processes = Descendants(self._supervisor, job.get("shares_process", False))
             self._spent = self._report["cpu_seconds"]
         folders = [self.folder, self.scratch]
         self._meter = Meter(self._processes, self._spent, allowed, job["timeout"], folders)

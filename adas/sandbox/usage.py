@@ -1,8 +1,10 @@
 """What a job has used, counted from outside over all of its processes."""
 
 import os
+import re
 import sys
 import time
+from collections.abc import Iterable
 from contextlib import suppress
 from itertools import chain
 from pathlib import Path
@@ -38,8 +40,9 @@ class Descendants:
     Linux hands out ids in order, so only the new ones are looked at, however many others run.
     """
 
-    def __init__(self, root: psutil.Process):
-        self.root = root
+    def __init__(self, root: psutil.Process, only_one: bool = False):
+        """With `only_one`, the search ends at the first, which is known to start no others."""
+        self.root, self._only_one = root, only_one
         self._known: dict[int, psutil.Process] = {}
         self._since = self._newest = _newest_pid()
 
@@ -48,24 +51,31 @@ class Descendants:
             with suppress(psutil.Error):
                 return self.root.children(recursive=True)
             return []
-        # Each id is tried twice, since a process gets its id a moment before it can be seen.
-        first, self._since, self._newest = self._since + 1, self._newest, _newest_pid()
-        ids = chain(range(first, self._newest + 1))
-        if self._newest + 1 < first:  # they have wrapped round
-            end = int(Path("/proc/sys/kernel/pid_max").read_bytes())
-            ids = chain(range(first, end), range(1, self._newest + 1))
         self._known = {pid: known for pid, known in self._known.items() if known.is_running()}
-        root = self.root.pid
-        for pid in ids:
+        foreign: set[int] = set()  # sessions, each of which is wholly ours or not at all
+        for pid in self._new_ids():
+            if self._only_one and self._known:
+                break
             try:
                 session = os.getsid(pid)  # it also fails quickly for an id that is not in use
-                process = psutil.Process(pid)
-                ours = session == root or process.ppid() in (root, *self._known)
-                if ours and pid != root and not _is_thread(pid):
-                    self._known[pid] = process
+                if session in foreign or pid in self._known:
+                    continue
+                process, parent = _process_and_parent(pid)
+                if self.root.pid not in (session, parent) and parent not in self._known:
+                    foreign.add(session)
+                elif pid == process != self.root.pid:  # threads have ids too
+                    self._known[pid] = psutil.Process(pid)
             except (OSError, psutil.Error):
                 continue
         return [*self._known.values()]
+
+    def _new_ids(self) -> Iterable[int]:
+        """Each is given twice, since a process gets its id a moment before it can be seen."""
+        first, self._since, self._newest = self._since + 1, self._newest, _newest_pid()
+        if first <= self._newest + 1:
+            return range(first, self._newest + 1)
+        end = int(Path("/proc/sys/kernel/pid_max").read_bytes())  # they have wrapped round
+        return chain(range(first, end), range(1, self._newest + 1))
 
     def kill(self) -> None:
         while victims := [process for process in self.find() if _is_alive(process)]:
@@ -160,8 +170,10 @@ def _thread_states(process: psutil.Process) -> str:
     return "".join(chr((t / "stat").read_bytes().rpartition(b") ")[2][0]) for t in threads)
 
 
-def _is_thread(pid: int) -> bool:
-    return f"\nTgid:\t{pid}\n".encode() not in Path(f"/proc/{pid}/status").read_bytes()
+def _process_and_parent(thread: int) -> tuple[int, int]:
+    status = Path(f"/proc/{thread}/status").read_bytes()
+    process, parent = map(int, re.findall(rb"\n(?:Tgid|PPid):\t(\d+)", status))
+    return process, parent
 
 
 def _is_alive(process: psutil.Process) -> bool:
