@@ -1,6 +1,7 @@
 """The `adas` command. Each subcommand is a module with `add_arguments` and `run`."""
 
 import argparse
+import gc
 import importlib
 import io
 import logging
@@ -56,6 +57,9 @@ def parse(argv: Sequence[str]) -> dict[str, Any]:
 
 
 def main(argv: Sequence[str] | None = None) -> NoReturn:
+    # Python's defaults suit small programs with few threads, and cost a search a tenth of its CPU.
+    gc.set_threshold(50_000)
+    sys.setswitchinterval(0.05)
     options = parse(sys.argv[1:] if argv is None else argv)
     command = options.pop("command")
     if isinstance(sys.stdout, io.TextIOWrapper):

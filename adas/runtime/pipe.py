@@ -8,6 +8,7 @@ import re
 import socket
 import threading
 from concurrent.futures import Future
+from functools import lru_cache
 from typing import Any
 
 from adas.errors import PromptTooLong
@@ -27,12 +28,14 @@ class Pipe:
         self.connection = connection
         self.lines = connection.makefile("rb")
         self.waiting: dict[int, Future[dict[str, Any]]] = {}
+        self.notes = b""
         self.lock = threading.Lock()
 
     def send(self, **message: Any) -> None:
-        data = json.dumps(message, ensure_ascii=False).encode(errors="replace")
+        data = _line(message)
         with self.lock:
-            self.connection.sendall(data + b"\n")
+            notes, self.notes = self.notes, b""
+            self.connection.sendall(notes + data)
 
     def listen(self) -> None:
         for line in self.lines:
@@ -40,7 +43,9 @@ class Pipe:
             self.waiting.pop(reply["step"]).set_result(reply)
 
     def note(self, step: dict[str, Any]) -> None:
-        self.send(step=step)
+        """It goes with the next request, which saves waking the parent."""
+        with self.lock:
+            self.notes += _line({"step": step})
 
     def ask(self, request: dict[str, Any]) -> Reply:
         return Reply(*self._request("ask", request))
@@ -61,13 +66,17 @@ class Pipe:
         return reply["result"]
 
 
+def _line(message: dict[str, Any]) -> bytes:
+    return json.dumps(message, ensure_ascii=False).encode(errors="replace") + b"\n"
+
+
 def run_job(job: dict[str, Any], pipe: Pipe) -> dict[str, Any]:
     threading.Thread(target=pipe.listen, daemon=True).start()
     session = Session(job, pipe, WorkspaceHandle, ToolLoop)
     try:
-        tree = ast.parse(job["code"], DESIGN_FILE)
+        tree = _parse(job["code"], job["watch"])
         _seed_chance(job["seed"], job["code"])
-        ending = {"answer": storable(session.run(watch_empties(tree) if job["watch"] else tree))}
+        ending = {"answer": storable(session.run(tree))}
     except BaseException as error:  # sys.exit() is a fault like any other
         ending = {"fault": fault_of(error, session)}
     if errors := session.loop_errors:
@@ -75,8 +84,14 @@ def run_job(job: dict[str, Any], pipe: Pipe) -> dict[str, Any]:
     return {"done": {"workspace": session.handed_in, **ending}}
 
 
+@lru_cache(maxsize=16)
+def _parse(code: str, watch: bool) -> ast.Module:
+    tree = ast.parse(code, DESIGN_FILE)
+    return watch_empties(tree) if watch else tree
+
+
 def _seed_chance(seed: int, code: str) -> None:
-    """This process runs one design and ends, so the generators are that design's alone."""
+    """This process runs one design at a time, so the generators are that design's alone."""
     random.seed(seed)
     if re.search(r"numpy|\bnp\b", code):
         importlib.import_module("numpy").random.seed(seed)

@@ -15,7 +15,8 @@ from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
-from types import FrameType
+from functools import lru_cache
+from types import CodeType, FrameType
 from typing import Any, Protocol
 
 from adas.runtime.agent import LLMAgentBase
@@ -185,15 +186,12 @@ class Session:
         return f"{IN_A_THREAD}{zlib.crc32(ascii(work).encode())}"
 
     def _load(self, tree: ast.Module) -> Any:
-        nodes = list(ast.walk(tree))
-        constants = (node.value for node in nodes if isinstance(node, ast.Constant))
-        self.flow.literals = {value for value in constants if isinstance(value, str)}
-        names = {node.id for node in nodes if isinstance(node, ast.Name)}
+        code, self.flow.literals, names = _compiled(tree)
         agent = type("LLMAgentBase", (LLMAgentBase,), {"_session": self})
         namespace: dict[str, Any] = {"Info": Info, "LLMAgentBase": agent}
         for name in names & IMPLICIT_IMPORTS.keys():
             namespace[name] = importlib.import_module(IMPLICIT_IMPORTS[name])
-        exec(compile(tree, DESIGN_FILE, "exec"), namespace)
+        exec(code, namespace)
         if not callable(namespace.get("forward")):
             raise NameError("the code must define forward(self, taskInfo)")
         return namespace["forward"]
@@ -217,3 +215,13 @@ class Session:
 
         vars(tool)["tool_name"] = name  # so that it can be given to an agent
         return tool
+
+
+@lru_cache(maxsize=16)
+def _compiled(tree: ast.Module) -> tuple[CodeType, set[str], set[str]]:
+    """With the strings and the names that are written in it."""
+    nodes = list(ast.walk(tree))
+    constants = (node.value for node in nodes if isinstance(node, ast.Constant))
+    literals = {value for value in constants if isinstance(value, str)}
+    names = {node.id for node in nodes if isinstance(node, ast.Name)}
+    return compile(tree, DESIGN_FILE, "exec"), literals, names

@@ -1,54 +1,66 @@
-"""A freshly forked process inside the sandbox, which becomes a command or runs designs."""
+"""A freshly forked process inside the sandbox, which runs a command or designs."""
 
 import json
 import math
 import os
+import re
 import resource
 import signal
 import socket
 import sys
 import tempfile
 import threading
-import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from typing import Any, NoReturn
 
 from adas.runtime.pipe import Pipe, run_job
 from adas.sandbox import limits
+from adas.sandbox.limits import SHARED_JOB
+
+RSS_UNIT = 1 if sys.platform == "darwin" else 1024
 
 
-def serve(connection: int, *streams: int) -> None:
+def serve(kind: bytes, connection: int, *streams: int) -> None:
     """A command comes with its three standard streams."""
-    with socket.socket(fileno=connection) as inbox:
-        inbox.set_inheritable(False)
-        if streams:
-            _become(json.loads(inbox.makefile("rb").readline()), streams)
-        threading.stack_size(2**20)  # stacks count as memory, and each waiting call has one
-        _limit_resources(limits.DESIGN)
-        while (channels := socket.recv_fds(inbox, 1, 1)[1]) and _run_design(channels[0], inbox):
-            pass
-
-
-def _run_design(channel: int, inbox: socket.socket) -> bool:
-    """True if this process is as good as new. It then offers itself, with its CPU time so far."""
-    pipe = Pipe(socket.socket(fileno=channel))
+    channel = socket.socket(fileno=connection)
+    channel.set_inheritable(False)
+    if streams:
+        _become(json.loads(channel.makefile("rb").readline()), streams)
+    threading.stack_size(2**20)  # stacks count as memory, and each waiting call has one
+    if kind == SHARED_JOB:
+        _serve_many(channel)
+        return
+    pipe = Pipe(channel)
     job = json.loads(pipe.lines.readline())
-    if not (stays := job.pop("shares_process")):
-        inbox.close()
-    _limit_cpu(job["timeout"], for_good=not stays)
+    _limit_resources(limits.DESIGN)
+    _limit_cpu(job["timeout"])
     _discard_output()
-    ending = run_job(job, pipe)
-    # The second thread listens to the pipe.
-    if stays := stays and not ending["done"].get("fault") and threading.active_count() <= 2:
-        inbox.sendall(str(time.process_time()).encode())
-    with suppress(ConnectionError):  # the host may refuse the answer, and still send the next job
-        pipe.send(**ending)
-    if stays:
-        for thread in {*threading.enumerate()} - {threading.current_thread()}:
-            thread.join()
-        pipe.lines.close()
-        pipe.connection.close()
-    return stays
+    pipe.send(**run_job(job, pipe))
+
+
+def _serve_many(inbox: socket.socket) -> None:
+    _limit_resources(limits.SHARED)
+    os.dup2(1, 2)  # the null device
+    threads = ThreadPoolExecutor(2 * limits.MOST_SANDBOXES)
+    while channels := socket.recv_fds(inbox, 1, 1)[1]:
+        threads.submit(_run_beside_others, channels[0])
+
+
+def _run_beside_others(descriptor: int) -> None:
+    """An ending that another trial may have caused is not sent, so the host runs this one again."""
+    with socket.socket(fileno=descriptor) as channel:
+        pipe = Pipe(channel)
+        try:
+            ending = run_job(json.loads(pipe.lines.readline()), pipe)
+            peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * RSS_UNIT
+            short = re.search("MemoryError|start new thread", str(ending["done"].get("fault")))
+            if peak < limits.DESIGN.memory // 2 and not short:
+                pipe.send(**ending)
+        finally:
+            with suppress(OSError):
+                channel.shutdown(socket.SHUT_RDWR)
+            pipe.lines.close()
 
 
 def _become(job: dict[str, Any], streams: tuple[int, ...]) -> NoReturn:
@@ -58,7 +70,7 @@ def _become(job: dict[str, Any], streams: tuple[int, ...]) -> NoReturn:
     for ignored_by_python in (signal.SIGPIPE, signal.SIGXFSZ):
         signal.signal(ignored_by_python, signal.SIG_DFL)
     _limit_resources(limits.COMMAND)
-    _limit_cpu(job["timeout"], for_good=True)
+    _limit_cpu(job["timeout"])
     command = job["command"]
     try:
         os.execvp(command[0], command)
@@ -80,11 +92,9 @@ def _limit_resources(allowed: limits.Limits) -> None:
             resource.setrlimit(name, (value, value))
 
 
-def _limit_cpu(seconds: float, for_good: bool) -> None:
+def _limit_cpu(seconds: float) -> None:
     with suppress(ValueError, OverflowError):
-        soft = math.ceil(time.process_time() + seconds) + 2
-        hard = soft if for_good else resource.getrlimit(resource.RLIMIT_CPU)[1]
-        resource.setrlimit(resource.RLIMIT_CPU, (soft, hard))
+        resource.setrlimit(resource.RLIMIT_CPU, (math.ceil(seconds) + 2,) * 2)
 
 
 def _discard_output() -> None:

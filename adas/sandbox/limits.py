@@ -7,7 +7,9 @@ MB, GB = 2**20, 2**30
 MESSAGE_BYTES = 8 * MB  # a prompt, a tool's arguments or an answer
 OUTPUT_BYTES = 16 * MB  # on each of a command's streams
 REPORT_BYTES = 1024  # messages to the fork server and from a supervisor are padded to this
+SHARED_JOB = b"*"  # asks a supervisor for a child that runs many designs
 SLEEP_FACTOR = 3  # a job may sleep this many times as long as it may compute
+PATIENCE_SECONDS = 120  # for our own processes, which answer at once unless something is wrong
 MOST_SANDBOXES = 128
 FILES_FOR_A_TRIAL = 8  # its design, its shell, a command's pipes and a connection to the model
 
@@ -22,6 +24,8 @@ class Limits:
 
 DESIGN = Limits(memory=2 * GB, processes=64, disk=256 * MB, file=16 * MB)
 COMMAND = Limits(memory=4 * GB, processes=256, disk=2 * GB, file=512 * MB)
+# Threads' stacks count as memory. This is no design's limit: see sharing.py.
+SHARED = Limits(memory=8 * GB, processes=1, disk=0, file=0)
 
 
 def most_sandboxes() -> int:

@@ -10,11 +10,11 @@ from typing import Any, Self, TypeVar
 from adas.errors import ServiceError
 from adas.sandbox import isolation as isolations
 from adas.sandbox import machine
+from adas.sandbox.channel import Channel
 from adas.sandbox.commands import run_command, run_program
 from adas.sandbox.process import SandboxProcess
 from adas.sandbox.process_pool import ProcessPool, Purpose
 from adas.sandbox.program import Program, Result
-from adas.sandbox.reuse import is_self_contained
 from adas.sandbox.shell import Shell
 from adas.sandbox.software import Software
 
@@ -67,19 +67,19 @@ class Sandbox:
         """What commands can use, for a prompt. It installs what is missing."""
         return self.software.describe(packages)
 
-    def run_design(self, job: dict[str, Any], talk: Callable[[SandboxProcess], T]) -> T:
+    def run_design(self, job: dict[str, Any], talk: Callable[[Channel], T]) -> T:
         """Start the job and let `talk` serve it; both again if it is killed from outside."""
-        # A domain's helpers may run code that a model wrote.
-        shares = not job["helpers"] and is_self_contained(job["code"])
 
         def attempt(process: SandboxProcess) -> T:
-            process.start(job | {"shares_process": shares})
-            result = talk(process)
-            if b'"fault":' in process.last_line:
-                process.suspect(process.last_line.decode(errors="replace"))
+            process.start(job)
+            result = talk(process.channel)
+            if b'"fault":' in (ending := process.channel.last_line):
+                process.suspect(ending.decode(errors="replace"))
             return result
 
-        return self._pool.use(self._for_design(job["code"]), attempt)
+        purpose = self._for_design(job["code"])
+        result = self._pool.share(purpose, job, talk)
+        return self._pool.use(purpose, attempt) if result is None else result
 
     @property
     def _pool(self) -> ProcessPool:

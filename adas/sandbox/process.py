@@ -2,13 +2,10 @@
 
 import json
 import os
-import select
 import shutil
 import signal
 import socket
 import stat
-import threading
-import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -19,17 +16,14 @@ import psutil
 
 from adas.errors import ServiceError
 from adas.sandbox import isolation, limits, machine
+from adas.sandbox.channel import Channel, readable
 from adas.sandbox.environment import Environment
-from adas.sandbox.limits import REPORT_BYTES
+from adas.sandbox.limits import PATIENCE_SECONDS, REPORT_BYTES, SHARED_JOB
 from adas.sandbox.usage import TICK_SECONDS, Descendants, Meter, Paused, Stopped, overtime
 
-__all__ = ["SandboxProcess", "Stopped"]
-
-PATIENCE_SECONDS = 120  # for our own processes, which answer at once unless something is wrong
 # The signals that people and the system end a process with, and a shell's codes for the first two.
 SIGNALS = (signal.SIGKILL, signal.SIGTERM, signal.SIGHUP, signal.SIGINT)
 KILLED = (*(-number for number in SIGNALS), *(128 + number for number in SIGNALS[:2]))
-DIED = "ended abruptly: it exited, crashed or used too much time or memory"
 
 
 class SandboxProcess:
@@ -43,13 +37,10 @@ class SandboxProcess:
         for path in (self.scratch, self.folder):
             path.mkdir(exist_ok=True)
         self.disturbed = False  # the machine may have ended or hindered the last job
-        self.last_line = b""  # from a design
         self._report: dict[str, Any] = {}  # the supervisor's latest
         self.control, self._theirs = socket.socketpair()
         self._supervisor: psutil.Process | None = None
         self._meter: Meter | None = None
-        self._inbox: socket.socket | None = None  # of a child that runs designs
-        self._sending = threading.Lock()
 
     def boot(self, fork: Callable[[socket.socket], None]) -> None:
         """`fork` starts a process at the other end of a socket."""
@@ -78,8 +69,6 @@ class SandboxProcess:
 
     def wipe(self) -> bool:
         """Empty the folder, and say whether the last job has now left no trace."""
-        if self._inbox:  # only a design that can't touch files leaves its process running
-            return True
         with suppress(OSError, RecursionError):
             for path in self.folder.iterdir():
                 shutil.rmtree(path) if stat.S_ISDIR(path.lstat().st_mode) else path.unlink()
@@ -89,45 +78,22 @@ class SandboxProcess:
     def start(self, job: dict[str, Any], streams: Sequence[int] = ()) -> None:
         """A command comes with its three standard streams, and a design with none."""
         assert self._supervisor
-        if self._inbox and not job.get("shares_process"):  # its memory holds earlier trials
-            self._end_child(by_itself=False)
-        self._channel, theirs = socket.socketpair()
-        self._channel.settimeout(PATIENCE_SECONDS)
+        self.channel = Channel(self.control, self.tick, self._lost_channel)
         allowed = limits.COMMAND if streams else limits.DESIGN
-        if not self._inbox:
-            self._processes = Descendants(self._supervisor, job.get("shares_process", False))
-            self._spent = self._report["cpu_seconds"]
-        folders = [self.folder, self.scratch]
-        self._meter = Meter(self._processes, self._spent, allowed, job["timeout"], folders)
-        self._timeout, self._buffer, self.disturbed = job["timeout"], bytearray(), False
-        self.last_line = b""
-        with theirs, suppress(ConnectionError):  # its end is noticed at the next read
-            if streams:
-                socket.send_fds(self.control, [b"+"], [theirs.fileno(), *streams])
-            else:
-                socket.send_fds(self._inbox or self._fork_for_designs(), [b"+"], [theirs.fileno()])
-        self.send(job)
+        self._processes, folders = Descendants(self._supervisor), [self.folder, self.scratch]
+        self._timeout, self.disturbed, spent = job["timeout"], False, self._report["cpu_seconds"]
+        self._meter = Meter(self._processes, spent, allowed, self._timeout, folders)
+        with self.channel.theirs as theirs, suppress(ConnectionError):  # the next read notices
+            socket.send_fds(self.control, [b"+"], [theirs.fileno(), *streams])
+        self.channel.send(job)
 
-    def send(self, message: dict[str, Any]) -> None:
-        with self._sending, suppress(OSError):  # `receive` notices a child that is gone
-            try:
-                self._channel.sendall(json.dumps(message).encode() + b"\n")
-            except TimeoutError:  # half a message is of no use, so the job must start again
-                self.disturbed = True
-                self._channel.shutdown(socket.SHUT_RDWR)
-
-    def receive(self, waiting: bool = False) -> bytes | None:
-        """A design's next line, or None for now. It may sleep freely while it is `waiting`."""
-        if b"\n" not in self._buffer:
-            started = time.monotonic()
-            if ready := readable([self._channel, self.control], TICK_SECONDS):
-                self._fill_buffer(self._channel.fileno() in ready)
-            self.tick(time.monotonic() - started, waiting)
-        if (end := self._buffer.find(b"\n")) < 0:
-            return None
-        self.last_line = bytes(self._buffer[:end])
-        del self._buffer[: end + 1]
-        return self.last_line
+    def start_shared(self) -> tuple[socket.socket, Descendants]:
+        """For good. The child runs a design for each channel that is sent through the socket."""
+        assert self._supervisor
+        children, (inbox, theirs) = Descendants(self._supervisor, True), socket.socketpair()
+        with theirs, suppress(ConnectionError):
+            socket.send_fds(self.control, [SHARED_JOB], [theirs.fileno()])
+        return inbox, children
 
     def suspect(self, errors: str) -> None:
         self.disturbed |= machine.may_have_caused(errors, self.scratch.parent)
@@ -146,17 +112,13 @@ class SandboxProcess:
         if not (meter := self._meter):
             return
         self._meter = None
-        if by_itself or not self._child_stays():
-            self._end_child(by_itself)
-        with suppress(OSError):  # wakes any thread that is still sending
-            self._channel.shutdown(socket.SHUT_RDWR)
-        with self._sending:
-            self._channel.close()
+        self._end_child(by_itself)
+        self.channel.close()
         if "error" in self._report:
             raise ServiceError(f"The sandbox couldn't start a job: {self._report['error']}.")
         if by_itself and meter.is_over(self._report.get("cpu_seconds", 0)):
             raise Stopped(overtime(self._timeout))
-        self.disturbed |= by_itself and self.exit_code in KILLED
+        self.disturbed |= self.channel.send_failed or (by_itself and self.exit_code in KILLED)
 
     def kill(self) -> None:
         """From any thread. The supervisor ends its job and itself."""
@@ -166,25 +128,10 @@ class SandboxProcess:
     def close(self) -> None:
         with suppress(ServiceError):
             self.finish()
-        for connection in filter(None, (self._inbox, self._theirs, self.control)):
+        for connection in (self._theirs, self.control):
             connection.close()
         with suppress(RecursionError):
             self._own.cleanup()
-
-    def _fork_for_designs(self) -> socket.socket:
-        self._inbox, theirs = socket.socketpair()
-        with theirs:
-            socket.send_fds(self.control, [b"+"], [theirs.fileno()])
-        return self._inbox
-
-    def _child_stays(self) -> bool:
-        """One that can take another design has said so before it gave its answer."""
-        with suppress(OSError, ValueError):
-            if self._inbox:
-                used = float(self._inbox.recv(64, socket.MSG_DONTWAIT))
-                self._spent = self._report["cpu_seconds"] + used
-                return True
-        return False
 
     def _end_child(self, by_itself: bool) -> None:
         if not by_itself:
@@ -196,21 +143,10 @@ class SandboxProcess:
             self._report = self._read_report()
         if not self._report:
             self._processes.kill()
-        if self._inbox:
-            self._inbox.close()
-            self._inbox = None
 
-    def _fill_buffer(self, has_data: bool) -> None:
-        data = b""
-        with suppress(ConnectionError):
-            data = self._channel.recv(2**18) if has_data else b""
-        if not data:
-            # A design may have closed the channel and gone on, and then it is we who end it.
-            self.finish(by_itself=bool(readable([self.control], 20 * TICK_SECONDS)))
-            raise Stopped(DIED)
-        self._buffer += data
-        if len(self._buffer) > limits.MESSAGE_BYTES:
-            raise Stopped(f"sent a prompt or an answer over {limits.MESSAGE_BYTES // limits.MB} MB")
+    def _lost_channel(self) -> None:
+        """A design may have closed it and gone on, and then it is we who end it."""
+        self.finish(by_itself=bool(readable([self.control], 20 * TICK_SECONDS)))
 
     def _read_report(self) -> dict[str, Any]:
         """Empty if the supervisor is gone. We count ticks, as clocks run on in a suspension."""
@@ -224,10 +160,3 @@ class SandboxProcess:
     def _traces(self) -> list[object]:
         """The scratch folder is never empty, as it holds the mount points that are under /tmp."""
         return [self.folder.stat().st_mode, self.scratch.stat().st_mode, *os.walk(self.scratch)]
-
-
-def readable(sockets: Sequence[socket.socket], seconds: float) -> list[int]:
-    poll = select.poll()
-    for each in sockets:
-        poll.register(each, select.POLLIN)
-    return [descriptor for descriptor, _ in poll.poll(seconds * 1000)]

@@ -8,14 +8,16 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Literal, TypeVar
+from typing import Any, Literal, TypeVar
 
 from adas.errors import ServiceError
 from adas.sandbox import isolation, limits, machine
+from adas.sandbox.channel import Channel
 from adas.sandbox.commands import run_command
 from adas.sandbox.environment import Environment, for_designs
 from adas.sandbox.forking import ForkServer
 from adas.sandbox.process import SandboxProcess
+from adas.sandbox.sharing import SharedProcess
 
 T = TypeVar("T")
 ATTEMPTS = 3  # a job that is killed this often on a sound machine is killing itself
@@ -52,6 +54,7 @@ class ProcessPool:
         self._starting = threading.Semaphore(machine.cores())
         self._busy: set[SandboxProcess] = set()
         self._idle: dict[SandboxProcess, Purpose] = {}  # the longest idle first
+        self._shared: dict[Purpose, SharedProcess] = {}
         self._closed = False
         self._lock = threading.Lock()
 
@@ -74,6 +77,17 @@ class ProcessPool:
             if from_outside or self._disturbs_any_job(purpose, kind, time.monotonic() - started):
                 raise machine.Shortage(KEPT_KILLING)
             return result
+
+    def share(
+        self, purpose: Purpose, job: dict[str, Any], talk: Callable[[Channel], T]
+    ) -> T | None:
+        """The result of a design that can run beside others, or None if it needs `use`."""
+        start = partial(self._start, purpose, self._isolation())
+        new = SharedProcess(start, lambda process: self._give_back(process, None))
+        if not (shared := self._shared.setdefault(purpose, new)).suits(job):
+            return None
+        with self._slots[purpose.job], machine.shortages_stop_the_run():
+            return shared.run(job, talk)
 
     def _disturbs_any_job(self, purpose: Purpose, kind: str, seconds: float) -> bool:
         """Run a control: a program that does nothing, for as long as the attempts took."""
@@ -104,6 +118,8 @@ class ProcessPool:
             for process in self._busy:  # their own threads close them
                 process.kill()
         self._close_idle(lambda _: True)
+        for shared in list(self._shared.values()):
+            shared.close()
         self._fork_server.close()
         self._folder.cleanup()
 

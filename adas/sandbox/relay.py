@@ -14,9 +14,10 @@ from adas.replies import MAX_ATTEMPTS
 from adas.runtime.conversation import MAX_REASKS
 from adas.runtime.loop import MAX_TOOLS_IN_A_TURN
 from adas.runtime.session import limit_on
+from adas.sandbox.channel import Channel
 from adas.sandbox.messages import Ask, Ending, FromDesign, Job, Use
 from adas.sandbox.pool import Sandbox
-from adas.sandbox.process import SandboxProcess, Stopped
+from adas.sandbox.usage import Stopped
 
 Asker = Callable[[Ask], tuple[Any, ...]]  # gives the fields of a runtime Reply
 ToolCaller = Callable[[Use], Any]
@@ -37,12 +38,12 @@ class Answerer:
 
 
 def relay_design(sandbox: Sandbox, job: Job, answerer: Answerer, pool: Executor) -> Outcome:
-    return sandbox.run_design(vars(job), lambda process: _Relay(process, job, answerer, pool).run())
+    return sandbox.run_design(vars(job), lambda channel: _Relay(channel, job, answerer, pool).run())
 
 
 class _Relay:
-    def __init__(self, process: SandboxProcess, job: Job, answerer: Answerer, pool: Executor):
-        self.process, self.job, self.answerer, self.pool = process, job, answerer, pool
+    def __init__(self, channel: Channel, job: Job, answerer: Answerer, pool: Executor):
+        self.channel, self.job, self.answerer, self.pool = channel, job, answerer, pool
         self.steps: list[Step] = []
         self.pending: list[Future[None]] = []
         self.kinds: Counter[str] = Counter()
@@ -71,7 +72,7 @@ class _Relay:
     def _until_done(self) -> Ending:
         while True:
             self._raise_any_failure()
-            if (line := self.process.receive(waiting=bool(self.pending))) is None:
+            if (line := self.channel.receive(waiting=bool(self.pending))) is None:
                 continue
             try:
                 message = FromDesign.model_validate_json(line)
@@ -85,7 +86,7 @@ class _Relay:
             if message.step:
                 self._note(message.step)
             elif message.read:
-                self.process.send({"step": 0, "result": self._why_unreadable(message.read)})
+                self.channel.send({"step": 0, "result": self._why_unreadable(message.read)})
             elif request := message.ask or message.use:
                 self._admit(request)
                 self.pending.append(self.pool.submit(self._answer, request))
@@ -130,9 +131,9 @@ class _Relay:
                 result = self.answerer.use(request)
                 if request.tool == "workspace.fork" and result == request.step:
                     self.workspaces.add(request.step)
-            self.process.send({"step": request.step, "result": result})
+            self.channel.send({"step": request.step, "result": result})
         except PromptTooLong as error:
-            self.process.send({"step": request.step, "too_long": str(error)})
+            self.channel.send({"step": request.step, "too_long": str(error)})
 
     def _why_unreadable(self, ending: Ending) -> str:
         """With the work in a workspace, the answer may be anything."""

@@ -9,10 +9,11 @@ import re
 from functools import lru_cache
 
 # Only their published functions, classes and constants count as harmless.
-MODULES = {"collections", "copy", "itertools", "json", "math", "random", "re", "statistics"}
+MODULES = {"collections", "copy", "itertools", "json", "math", "re", "statistics"}
 OPEN_ENDED_NAMES = {
     *("eval", "exec", "compile", "open", "input", "breakpoint", "help", "exit", "quit", "np"),
     *("getattr", "setattr", "delattr", "globals", "locals", "vars", "type", "super", "license"),
+    "random",  # all trials would draw from one generator
 }
 # Private attributes, ways to a frame or to the object behind an error, and an ABC's registry.
 INTERNAL = re.compile(r"_|(gi|cr|ag|tb|f)_|(obj|register)$")
@@ -50,5 +51,6 @@ def _is_harmless(node: ast.AST) -> bool:
 
 
 def _is_published(module_name: str, name: str) -> bool:
+    """NormalDist is left out as it draws from `random`."""
     module = importlib.import_module(module_name)
-    return name in getattr(module, "__all__", dir(module)) and not name.startswith("_")
+    return name in getattr(module, "__all__", dir(module)) and not re.match("_|NormalDist", name)

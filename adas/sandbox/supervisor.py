@@ -52,7 +52,7 @@ def supervise(control: socket.socket) -> None:
                 for descriptor in (control.detach(), exits, wakeup):
                     os.close(descriptor)
                 os.setpgid(0, 0)
-                serve(*descriptors)
+                serve(message, *descriptors)
             finally:
                 os._exit(0)
         for descriptor in descriptors:

@@ -57,7 +57,7 @@ class Tool:
         signature = inspect.Signature(typed, return_annotation=returns)
         return f"{self.name}{ADDRESS.sub('', str(signature))}: {self.purpose}"
 
-    @property
+    @cached_property
     def runs_programs(self) -> bool:
         returns = self.signature.return_annotation
         return (

@@ -1,9 +1,14 @@
 """Sandboxes and processes are reused for speed, and nothing may pass from a trial to the next."""
 
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 
+from adas.sandbox.pool import Sandbox
 from adas.sandbox.reuse import is_self_contained
 from tests.designs import asking, forward
+from tests.machine import descendants, wait_for
 from tests.sandbox.jobs import python, run
 
 
@@ -26,9 +31,41 @@ def test_a_design_finds_no_earlier_task_in_memory(confined):
     assert run(confined, looks).answer is False
 
 
-def test_chance_starts_afresh_in_a_shared_process(confined):
+def test_chance_starts_afresh_in_each_trial(confined):
     draws = [run(confined, "return [random.gauss(0, 1), random.random()]").answer for _ in "abc"]
     assert draws[0] == draws[1] == draws[2]
+
+
+@pytest.mark.parametrize(
+    ("rogue", "fault"),
+    [
+        ("while True: pass", "more than 0.3 s"),
+        ("return 10 ** 10 ** 9", "more than 0.3 s"),  # it holds the interpreter's lock
+        ("return len(bytes(20 * 2**30))", "MemoryError"),
+    ],
+)
+def test_a_design_does_no_harm_to_those_that_share_its_process(sandbox, rogue, fault):
+    asked, rogue_is_over = [], threading.Event()
+    body = "return LLMAgentBase(['answer'], 'A')([taskInfo], 'Go.')[0].content + taskInfo.content"
+    with ThreadPoolExecutor(4) as pool:
+        options = {"asked": asked, "on_ask": rogue_is_over.wait}
+        others = [pool.submit(run, sandbox, body, task=task, **options) for task in "abcd"]
+        try:
+            wait_for(lambda: len(asked) == 4)
+            assert fault in run(sandbox, rogue, timeout=0.3).fault.message
+        finally:
+            rogue_is_over.set()
+    assert [other.result().answer for other in others] == ["yesa", "yesb", "yesc", "yesd"]
+
+
+def test_shared_trials_start_no_process_and_leave_nothing_open():
+    with Sandbox() as sandbox:
+        run(sandbox, "return 1")
+        server = sandbox._pool._fork_server._process.pid
+        before = descendants(root=server)
+        assert [run(sandbox, f"return {n} + 1").answer for n in range(40)] == [*range(1, 41)]
+        assert descendants(root=server) == before
+        wait_for(lambda: max(process.num_threads() for process in before) < 20)
 
 
 @pytest.mark.parametrize("place", ["$PWD", "$TMPDIR", "$HOME/.deep/er", "/dev/shm"])
@@ -51,7 +88,7 @@ def test_a_folder_that_was_locked_is_not_handed_on(confined):
     "body",
     [
         "from collections import Counter\nreturn Counter('aab').most_common(1)",
-        "import re, math\nreturn re.findall('a', json.dumps(math.pi)), random.random()",
+        "import re, math\nreturn re.findall('a', json.dumps(math.pi))",
         "return '{} and {name:.2f}'.format(1, name=2), f'{taskInfo.content}'",
     ],
 )
@@ -72,6 +109,8 @@ def test_ordinary_designs_share_a_process(body):
         "from json.encoder import ESCAPE_DCT",
         "from re import *",
         "import os",
+        "random.random()",
+        "from statistics import NormalDist",
         "import statistics\nstatistics.sys",
         "taskInfo._value",
         "(x for x in '').gi_frame",

@@ -1,0 +1,119 @@
+"""Runs the trials of self-contained designs as threads of one sandboxed process.
+
+That costs a fraction of a process each. It never decides a score by its limits: at any trouble the
+process is ended, and each of its trials starts again in a process of its own, from the journal.
+"""
+
+import socket
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any, TypeVar
+
+import psutil
+
+from adas.sandbox.channel import Channel
+from adas.sandbox.process import SandboxProcess
+from adas.sandbox.reuse import is_self_contained
+from adas.sandbox.usage import TICK_SECONDS, Stopped
+
+T = TypeVar("T")
+CPU_SECONDS = 1  # a design that computes for longer would hold up the others
+SILENT_TICKS = 120
+
+
+class SharedProcess:
+    """`start` gives a new sandbox, and `discard` closes one."""
+
+    def __init__(
+        self, start: Callable[[], SandboxProcess], discard: Callable[[SandboxProcess], None]
+    ):
+        self._start, self._discard = start, discard
+        self._current: _Server | None = None
+        self._too_slow: set[str] = set()  # designs, by their code
+        self._lock = threading.Lock()
+
+    def suits(self, job: dict[str, Any]) -> bool:
+        """A domain's helpers may run code that a model wrote, and a watched run rewrites it."""
+        plain = not (job["helpers"] or job["watch"] or job["code"] in self._too_slow)
+        return plain and is_self_contained(job["code"])
+
+    def run(self, job: dict[str, Any], talk: Callable[[Channel], T]) -> T | None:
+        """None if the trial needs a process of its own."""
+        with self._lock:
+            if not self._current or self._current.is_over:
+                self._current = _Server(self._start())
+            server = self._current
+            server.trials += 1
+        trial = None
+        try:
+            trial = _Trial(server, job)
+            return trial.run(talk)
+        finally:
+            if trial and trial.too_slow:
+                self._too_slow.add(job["code"])
+            with self._lock:
+                server.trials -= 1
+                is_unused = server.is_over and not server.trials
+            if is_unused:
+                server.inbox.close()
+                self._discard(server.process)
+
+    def close(self) -> None:
+        """If it still has trials, the last of them does this."""
+        with self._lock:
+            if not (server := self._current) or server.is_over:
+                return
+            server.end()
+            if not server.trials:
+                server.inbox.close()
+                server.process.close()
+
+
+class _Server:
+    def __init__(self, process: SandboxProcess):
+        self.process, self.trials, self.is_over = process, 0, False
+        self.inbox, self._children = process.start_shared()
+        self._lock = threading.Lock()
+
+    def cpu_seconds(self) -> float:
+        with self._lock, suppress(psutil.Error):
+            return sum(sum(child.cpu_times()[:2]) for child in self._children.find())
+        return 0
+
+    def end(self) -> None:
+        self.is_over = True
+        self.process.kill()
+
+
+class _Trial:
+    def __init__(self, server: _Server, job: dict[str, Any]):
+        self._server, self._job = server, job
+        self._channel = Channel(server.process.control, self._tick, lambda: None)
+        self._awaited = self._used = self._cpu = 0.0
+        self._ticks = 0
+        self.too_slow = False
+
+    def run(self, talk: Callable[[Channel], T]) -> T | None:
+        try:
+            with self._channel.theirs as theirs, suppress(ConnectionError):
+                socket.send_fds(self._server.inbox, [b"+"], [theirs.fileno()])
+            self._channel.send(self._job)
+            result = talk(self._channel)
+        finally:
+            self._channel.close()
+            if not (finished := self._channel.last_line.startswith(b'{"done"')):
+                self._server.end()  # the only way to stop its thread
+        return result if finished else None
+
+    def _tick(self, awaited: float, waiting: bool) -> None:
+        """The CPU time is the whole process's, so it is counted only while we wait for this one."""
+        self._awaited += 0 if waiting else min(awaited, TICK_SECONDS)
+        if self._awaited < TICK_SECONDS:
+            return
+        before, self._cpu = self._cpu, self._server.cpu_seconds()
+        self._used += min(self._cpu - before, self._awaited)
+        self._awaited, self._ticks = 0, self._ticks + 1
+        self.too_slow = self._used > min(CPU_SECONDS, self._job["timeout"])
+        if self.too_slow or self._ticks > SILENT_TICKS:
+            raise Stopped
