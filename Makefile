@@ -6,6 +6,9 @@ MARKS ?= not slow and not real_model and not install
 BIN = .venv/bin
 INSTALL = VIRTUAL_ENV="$(CURDIR)/.venv" .poetry/bin/poetry install --no-interaction
 
+# Without cached bytecode, each of the many processes that tests start would compile its imports.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: search test lint install
 
 search: .venv/.main
