@@ -1,7 +1,6 @@
 """Making coding tasks from a repository."""
 
 import logging
-import os
 import shlex
 from collections.abc import Callable
 from pathlib import Path
@@ -20,6 +19,7 @@ from adas.mining.project import open_project, require_running_tests
 from adas.mining.verifying import Verifier
 from adas.models.client import Client
 from adas.records.base import digest
+from adas.sandbox.machine import cores
 from adas.sandbox.pool import Sandbox
 from adas.store.files import locked
 from adas.store.journal import Journal
@@ -57,7 +57,7 @@ def make_tasks(repo: Path, out: Path, limit: int, test_command: str, **given: An
         verifier = Verifier(project, Grader(sandbox.run))
         require_running_tests(verifier.at_head[0], project.test_command)
         scope = digest(str(project.repo), test_command, settings.packages, settings.python)
-        maker = Maker(project, verifier, journal, scope, os.cpu_count() or 1, reword)
+        maker = Maker(project, verifier, journal, scope, cores(), reword)
         with tqdm(total=limit, initial=len(file.ids), unit="task", disable=None) as bar:
             tally = maker.fill(file, limit, lambda tally: _show(bar, len(file.ids), tally))
     _summarise(tally, file, limit, settings.python)

@@ -2,14 +2,14 @@
 
 import logging
 from collections.abc import Sequence
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from adas.domains.coding.checks import SKIPPED, Check
 from adas.errors import InputError
 from adas.mining.candidates import Project
+from adas.mining.generated import generated_files
 from adas.sandbox.packages import missing_package_advice
 from adas.sandbox.workspaces.git import git
-from adas.store.files import read_text
 from adas.templates import clip
 
 log = logging.getLogger("adas")
@@ -22,16 +22,7 @@ def open_project(repo: Path, test_command: str, requirements: list[str]) -> Proj
         raise InputError("--test_command is empty.")
     if not (head := git(repo, "rev-list", "-1", "--ignore-missing", "HEAD").decode().strip()):
         raise InputError(f"{repo} has no commits.")
-    return Project(repo, head, test_command.strip(), requirements, _version_files(repo))
-
-
-def _version_files(repo: Path) -> dict[str, str]:
-    """A build tool writes a package's _version.py, git ignores it, and the package imports it."""
-    tracked = git(repo, "ls-files", "-z").decode(errors="replace").split("\0")
-    packages = [PurePosixPath(path) for path in tracked if path.endswith("/__init__.py")]
-    names = {str(package.with_name("_version.py")) for package in packages} - set(tracked)
-    found = [name for name in sorted(names) if (repo / name).is_file()]
-    return {name: read_text(repo / name) for name in found if not (repo / name).is_symlink()}
+    return Project(repo, head, test_command.strip(), requirements, generated_files(repo))
 
 
 def require_running_tests(checks: Sequence[Check], command: str) -> None:

@@ -11,9 +11,11 @@ from adas.api.mining import make_tasks
 from adas.domains import Services
 from adas.domains.coding.checks import Check
 from adas.domains.coding.domain import Coding
+from adas.domains.coding.grading import Grader
 from adas.errors import InputError
 from adas.mining.candidates import Candidate, Dropped, Project
 from adas.mining.names import new_names
+from adas.mining.project import open_project
 from adas.mining.seeding import bugs_by_function
 from adas.mining.verifying import Verifier
 from adas.records.outcomes import Outcome
@@ -106,6 +108,18 @@ def test_a_missing_package_is_named(tmp_path):
     repo = commit_all(tmp_path / "needy", {"Begin": {"test_it.py": "import requests"}})
     with pytest.raises(InputError, match=r"(?s)passes no test.*--with requests"):
         make_tasks(repo, tmp_path / "tasks.jsonl", 1, "pytest")
+
+
+def test_a_checkout_that_was_never_installed_can_be_imported(tmp_path, sandbox):
+    files = {
+        "pyproject.toml": """[project]\nname = "my-calc"
+[tool.setuptools_scm]\nversion_file = "calc/built.py"
+""",
+        "calc/__init__.py": "from importlib import metadata\nfrom .built import version",
+        "test_it.py": "import calc\ndef test_it(): assert calc.metadata.version('my-calc')",
+    }
+    project = open_project(commit_all(tmp_path / "calc", {"Begin": files}), "pytest", [])
+    assert Verifier(project, Grader(sandbox.run)).at_head == [[Check("test_it.py::test_it")]]
 
 
 def test_bad_input_is_refused_and_nothing_is_lost(repo, tmp_path):

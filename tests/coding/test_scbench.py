@@ -88,6 +88,12 @@ def test_what_cannot_run_is_skipped_with_a_reason(tmp_path, caplog):
     assert "the rest of unsolved: there is no solutions/checkpoint_1" in caplog.text
 
 
+def test_a_checkpoint_that_its_start_solves_is_skipped(tmp_path, caplog):
+    write(tmp_path / "shout", {"solutions/checkpoint_1/shout.py": SECOND})
+    assert [task.id for task in opened(tmp_path).load()] == ["shout/checkpoint_1"]
+    assert "Skipped shout/checkpoint_2" in caplog.text
+
+
 @pytest.mark.parametrize("sizes", [{}, {"valid_size": 3, "test_size": 5}])
 @pytest.mark.parametrize("problems", [2, 3, 7, 15])
 def test_no_problem_is_in_two_sets(tmp_path, problems, sizes):

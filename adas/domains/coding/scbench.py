@@ -127,10 +127,14 @@ def _checkpoints(folder: Path) -> Iterator[Task]:
         words = [*(f"{TESTS}/test_{each}.py" for each in tested), "--checkpoint", name]
         entrypoint = f"""--entrypoint "python '$PWD'/"{shlex.quote(entry)}"""
         solutions = [folder / "solutions" / each for each in names[max(number - 1, 0) : number + 1]]
+        start = reference_solution(solutions[0]) if number else {}
+        if start and _files(solutions[1]) and start == reference_solution(solutions[1]):
+            log.warning("Skipped %s/%s: the solution before it is its own too.", folder.name, name)
+            continue
         yield Task(
             id=f"{folder.name}/{name}",
             inputs=render("domains/coding_checkpoint", specs=specs, entry=entry),
-            start=reference_solution(solutions[0]) if number else {},
+            start=start,
             requirements=sorted({*packages, *(p for s in solutions for p in _requirements(s))}),
             meta={
                 "test_command": f"pytest {shlex.join(words)} {entrypoint}",
