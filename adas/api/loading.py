@@ -56,8 +56,10 @@ class Loaded:
             raise AdasError("This function was closed. Load the design again.")
         job = Task(id=SINGLE_TASK, inputs=task_text(task, column_names(settings.input_column)))
         scope, seed = str(next(self._numbers)), seed_for(settings.shuffle_seed, job.id, 0)
+        runner = DesignRunner(self._harness, client)
         try:
-            outcome, _ = DesignRunner(self._harness, client).run(self.design.code, job, scope, seed)
+            with self._journal.keeping(scope):
+                outcome, _ = runner.run(self.design.code, job, scope, seed)
         except ServiceError:
             with self._lock:  # a client that has given up stays so, and the service may come back
                 self._client = self._new_client() if self._client is client else self._client

@@ -10,6 +10,7 @@ import socket
 import sys
 import tempfile
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from typing import Any, NoReturn
@@ -18,7 +19,8 @@ from adas.runtime.pipe import Pipe, run_job
 from adas.sandbox import limits
 from adas.sandbox.limits import SHARED_JOB
 
-RSS_UNIT = 1 if sys.platform == "darwin" else 1024
+# Python 3.11 can raise SystemError when two threads parse code at once.
+MAY_COME_FROM_OTHERS = re.compile("MemoryError|SystemError|start new thread")
 
 
 def serve(kind: bytes, connection: int, *streams: int) -> None:
@@ -48,14 +50,15 @@ def _serve_many(inbox: socket.socket) -> None:
 
 
 def _run_beside_others(descriptor: int) -> None:
-    """An ending that another trial may have caused is not sent, so the host runs this one again."""
+    """An ending that could differ in a process of its own is not sent, so it gets one."""
     with socket.socket(fileno=descriptor) as channel:
         pipe = Pipe(channel)
         try:
-            ending = run_job(json.loads(pipe.lines.readline()), pipe)
-            peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * RSS_UNIT
-            short = re.search("MemoryError|start new thread", str(ending["done"].get("fault")))
-            if peak < limits.DESIGN.memory // 2 and not short:
+            job, started = json.loads(pipe.lines.readline()), time.thread_time()
+            ending = run_job(job, pipe)
+            in_time = time.thread_time() - started < job["timeout"] / 2
+            faults = [ending["done"].get(name) for name in ("fault", "loop_fault")]
+            if in_time and not MAY_COME_FROM_OTHERS.search(str(faults)):
                 pipe.send(**ending)
         finally:
             with suppress(OSError):

@@ -33,7 +33,7 @@ class Answerer:
     use: ToolCaller
     changes: Callable[[int], Changes] = lambda _: {}  # of a workspace, since the start
     unreadable: Callable[[Any], str] = lambda _: ""
-    # Called at the start, and again if the design's process is killed from outside.
+    # Called at the start, and whenever the design has to start again in another process.
     begin: Callable[[], None] = lambda: None
 
 

@@ -7,17 +7,19 @@ import ast
 import importlib
 import re
 from functools import lru_cache
+from string import Formatter
 
 # Only their published functions, classes and constants count as harmless.
-MODULES = {"collections", "copy", "itertools", "json", "math", "re", "statistics"}
+MODULES = {"collections", "itertools", "json", "math", "re", "statistics"}
 OPEN_ENDED_NAMES = {
     *("eval", "exec", "compile", "open", "input", "breakpoint", "help", "exit", "quit", "np"),
     *("getattr", "setattr", "delattr", "globals", "locals", "vars", "type", "super", "license"),
     "random",  # all trials would draw from one generator
+    "copy",  # the memo of a deep copy shows an object's private parts
+    "LLMAgentBase",  # but for a call with a list of fields: a type given as text would be evaluated
 }
 # Private attributes, ways to a frame or to the object behind an error, and an ABC's registry.
 INTERNAL = re.compile(r"_|(gi|cr|ag|tb|f)_|(obj|register)$")
-READS_AN_ATTRIBUTE = re.compile(r"\{[^{}:]*\.")  # in a format string
 
 
 @lru_cache(maxsize=256)
@@ -31,14 +33,14 @@ def is_self_contained(code: str) -> bool:
 
 def _is_harmless(node: ast.AST) -> bool:
     match node:
+        case ast.Call(func=ast.Name(id="LLMAgentBase"), args=[ast.List() | ast.Tuple(), *_]):
+            return all(map(_is_harmless, [*node.args, *node.keywords]))
         case ast.Name(id=name):
             return name not in OPEN_ENDED_NAMES | MODULES and not name.startswith("__")
         case ast.Attribute(attr=name, ctx=use) if INTERNAL.match(name) or type(use) is not ast.Load:
             return False
         case ast.Attribute(value=owner, attr="format" | "format_map"):
-            return isinstance(owner, ast.Constant) and not READS_AN_ATTRIBUTE.search(
-                str(owner.value)
-            )
+            return isinstance(owner, ast.Constant) and not _reads_an_attribute(str(owner.value))
         case ast.Attribute(value=ast.Name(id=module), attr=name) if module in MODULES:
             return _is_published(module, name)
         case ast.Import(names=names):
@@ -48,6 +50,13 @@ def _is_harmless(node: ast.AST) -> bool:
         case ast.ImportFrom() | ast.ClassDef() | ast.MatchClass():
             return False
     return all(map(_is_harmless, ast.iter_child_nodes(node)))
+
+
+def _reads_an_attribute(template: str) -> bool:
+    fields = Formatter().parse(template)
+    return any(
+        "." in (name or "") or _reads_an_attribute(spec or "") for _, name, spec, _ in fields
+    )
 
 
 def _is_published(module_name: str, name: str) -> bool:

@@ -4,14 +4,17 @@ That costs a fraction of a process each. It never decides a score by its limits:
 process is ended, and each of its trials starts again in a process of its own, from the journal.
 """
 
+import re
 import socket
 import threading
 from collections.abc import Callable
 from contextlib import suppress
+from pathlib import Path
 from typing import Any, TypeVar
 
 import psutil
 
+from adas.sandbox import limits
 from adas.sandbox.channel import Channel
 from adas.sandbox.process import SandboxProcess
 from adas.sandbox.reuse import is_self_contained
@@ -74,12 +77,24 @@ class _Server:
     def __init__(self, process: SandboxProcess):
         self.process, self.trials, self.is_over = process, 0, False
         self.inbox, self._children = process.start_shared()
+        self._found: list[psutil.Process] = []
         self._lock = threading.Lock()
 
     def cpu_seconds(self) -> float:
-        with self._lock, suppress(psutil.Error):
-            return sum(sum(child.cpu_times()[:2]) for child in self._children.find())
+        with suppress(psutil.Error, IndexError):
+            return sum(self._child().cpu_times()[:2])
         return 0
+
+    def stayed_small(self) -> bool:
+        """If not, a trial may have lacked memory, or had too much, and caught the error."""
+        with suppress(psutil.Error, IndexError, OSError):
+            return _peak_memory(self._child()) < limits.DESIGN.memory
+        return False
+
+    def _child(self) -> psutil.Process:
+        with self._lock:
+            self._found = self._found or self._children.find()
+            return self._found[0]
 
     def end(self) -> None:
         self.is_over = True
@@ -95,14 +110,18 @@ class _Trial:
         self.too_slow = False
 
     def run(self, talk: Callable[[Channel], T]) -> T | None:
+        finished = False
         try:
             with self._channel.theirs as theirs, suppress(ConnectionError):
                 socket.send_fds(self._server.inbox, [b"+"], [theirs.fileno()])
             self._channel.send(self._job)
             result = talk(self._channel)
+            finished = (
+                self._channel.last_line.startswith(b'{"done"') and self._server.stayed_small()
+            )
         finally:
             self._channel.close()
-            if not (finished := self._channel.last_line.startswith(b'{"done"')):
+            if not finished:
                 self._server.end()  # the only way to stop its thread
         return result if finished else None
 
@@ -117,3 +136,11 @@ class _Trial:
         self.too_slow = self._used > min(CPU_SECONDS, self._job["timeout"])
         if self.too_slow or self._ticks > SILENT_TICKS:
             raise Stopped
+
+
+def _peak_memory(process: psutil.Process) -> int:
+    """Linux's limit counts memory that was never touched. Elsewhere only today's use is known."""
+    with suppress(FileNotFoundError):
+        if peak := re.search(rb"VmPeak:\s*(\d+)", Path(f"/proc/{process.pid}/status").read_bytes()):
+            return int(peak[1]) * 1024
+    return int(process.memory_info().rss)

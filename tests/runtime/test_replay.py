@@ -1,12 +1,14 @@
 """A trial that is run again from its journal pays for nothing twice."""
 
 import json
+import signal
 import uuid
 
 import pytest
 
 from simulation.server import tool_call
 from tests.designs import by_turn
+from tests.machine import descendants, send
 
 # Each command leaves something that a second run of it could not repeat.
 STAMP = "head -c 8 /dev/urandom | od -x | tee -a stamps.txt"
@@ -39,6 +41,21 @@ def test_a_kill_leaves_the_journal_cut_anywhere(trial, server):
         assert resumed.changes["stamps.txt"].startswith(first_stamp)
         assert resumed.changes["stamps.txt"].count("0000000") == 3
     assert resumed.changes == whole.changes
+
+
+def test_a_trial_whose_sandbox_is_killed_gets_its_workspaces_back(trial, server, harness):
+    body = """
+        self.workspace.run("echo x >> log")
+        fork = self.workspace.fork()
+        self.workspace.write("later.txt", "")
+        LLMAgentBase(["said"], "A")([taskInfo], "Go.")[0].content
+        fork.run("echo y >> log")
+        return fork
+    """
+    fork_server = harness.sandbox._pool._fork_server
+    server.agent = lambda _: send(signal.SIGKILL, descendants(root=fork_server._process.pid))
+    run = trial(body)
+    assert (run.fault, run.changes, len(server.requests)) == (None, {"log": "x\ny\n"}, 1)
 
 
 def test_the_same_command_twice_runs_twice(trial):

@@ -1,6 +1,7 @@
 """Sandboxes and processes are reused for speed, and nothing may pass from a trial to the next."""
 
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -8,7 +9,7 @@ import pytest
 from adas.sandbox.pool import Sandbox
 from adas.sandbox.reuse import is_self_contained
 from tests.designs import asking, forward
-from tests.machine import descendants, wait_for
+from tests.machine import descendants, linux_only, wait_for
 from tests.sandbox.jobs import python, run
 
 
@@ -56,6 +57,31 @@ def test_a_design_does_no_harm_to_those_that_share_its_process(sandbox, rogue, f
         finally:
             rogue_is_over.set()
     assert [other.result().answer for other in others] == ["yesa", "yesb", "yesc", "yesd"]
+
+
+@linux_only
+def test_memory_that_another_trial_holds_changes_no_answer(sandbox):
+    """None of this memory is ever touched, so the machine gives none."""
+    ask = "LLMAgentBase(['answer'], 'A')([taskInfo], 'Go.')[0].content"
+    takes = "try:\n held = bytes({} * 2**30)\nexcept Exception:\n return 'refused'\n"
+    asked, over = [], threading.Event()
+    with ThreadPoolExecutor(1) as pool:
+        body = f"{takes.format(3)}return {ask}"
+        greedy = pool.submit(run, sandbox, body, asked=asked, on_ask=over.wait)
+        try:
+            wait_for(lambda: asked)
+            assert run(sandbox, takes.format(1) + "return 'given'").answer == "given"
+        finally:
+            over.set()
+    assert greedy.result().answer == "refused"
+
+
+def test_a_design_that_computes_for_long_during_a_call_gets_its_own_process(sandbox):
+    body = "LLMAgentBase(['answer'], 'A')([taskInfo], 'Go.')\nreturn sum(range(10**7))"
+    assert is_self_contained(forward(body))
+    asked = []
+    run(sandbox, body, timeout=0.02, asked=asked, on_ask=lambda: time.sleep(1))
+    assert len(asked) == 2  # the second time in a process of its own
 
 
 def test_shared_trials_start_no_process_and_leave_nothing_open():
@@ -116,6 +142,12 @@ def test_ordinary_designs_share_a_process(body):
         "(x for x in '').gi_frame",
         "'{0._session}'.format(LLMAgentBase)",
         "('{0.' + '_session}').format(LLMAgentBase)",
+        "'{0[:]._session}'.format({':': taskInfo})",
+        "'{0:{1.name}}'.format(1, taskInfo)",
+        "copy.deepcopy(self.workspace, {})",
+        "LLMAgentBase({'answer': 'int'}, 'A')",
+        "Agent = LLMAgentBase",
+        "LLMAgentBase(['answer'], 'A', role=open('x'))",
         "getattr(taskInfo, 'x')",
         "open('x', 'w')",
         "np.zeros(1)",

@@ -10,6 +10,7 @@ import pytest
 import adas
 from simulation.server import error, tool_call
 from tests.designs import forward
+from tests.machine import linux_only
 from tests.shipping.test_export import echo, sent
 
 QA = {"model": "m", "domain": "qa"}
@@ -27,6 +28,21 @@ def test_many_threads_share_one_function_and_nothing_is_replayed_or_kept(server,
     assert not list(tmp_path.iterdir())
     with pytest.raises(adas.AdasError, match="closed"):
         answer("a")
+
+
+@linux_only
+def test_a_design_that_starts_again_in_another_process_pays_nothing_twice(named, server):
+    body = """
+        LLMAgentBase(["answer"], "A")([taskInfo], "Go.")[0].content
+        try:
+            bytes(3 * 2**30)  # never touched, but too much for a shared process
+        except MemoryError:
+            return "alone"
+    """
+    with adas.load(named(forward(body)), **QA) as answer:
+        assert answer("a") == "alone"
+        assert answer.calls == len(server.requests) == 1
+        assert not answer._journal._kept
 
 
 def test_the_design_is_sandboxed_and_its_faults_end_only_that_call(named, tmp_path, monkeypatch):

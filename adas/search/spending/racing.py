@@ -17,7 +17,9 @@ CHEAPER = 0.85
 DOUBT, DOUBT_IF_DEARER = 0.3, 0.7  # standard errors
 
 
-def race(tester: Tester, design: Design, *, to_the_end: bool = False, has_fixed: bool = False) -> Design:
+def race(
+    tester: Tester, design: Design, *, to_the_end: bool = False, has_fixed: bool = False
+) -> Design:
     """The design with its evaluation, and its effect beside its parent or else the leader."""
     history, valid = tester.history, tester.valid
     leader = history.leader
