@@ -24,7 +24,8 @@ class Caps:
     def first(self, prompt: Prompt) -> int:
         job = prompt.job
         cap = FIRST_CAPS[prompt.role] * (2 if self._thinks else 1)
-        if self.rate_limited and self._replies[job] >= REPLIES_TO_SIZE_BY:
+        # A reply that could not be used may have been cut off without the server saying so.
+        if self.rate_limited and self._replies[job] >= REPLIES_TO_SIZE_BY and not prompt.attempt:
             cap = CAP_UNDER_RATE_LIMIT
         while cap < HEADROOM * self._longest[job]:
             cap *= 2

@@ -15,6 +15,7 @@ from adas.models.schemas import strict_schema
 
 SMALLEST_CAP = 256
 UNKNOWN_FIELD = "unsupported|not (supported|permitted)|unknown|unrecogni|max_completion_tokens"
+NO_SYSTEM_ROLE = r"(system|developer).{0,20} not (support|enabled|allowed)|not support \W?system"
 Post = Callable[[dict[str, Any]], Any]  # a request's body to a chat completion; raises Refusal
 
 
@@ -28,6 +29,7 @@ class Dialect:
     squeezed: bool = False  # this prompt leaves no room for a larger cap
     needs_full_cap: bool = False  # as when a budget for thinking must fit under it
     takes_temperature: bool = True
+    takes_system_role: bool = True
     streams: bool = True
     asks_for_usage: bool = True
     native_tools: bool = True
@@ -77,6 +79,7 @@ class Dialect:
             body["stream"] = True
             if self.asks_for_usage:
                 body["stream_options"] = {"include_usage": True}
+        prompt = prompt if self.takes_system_role else prompt.without_system_role()
         return body | self.extra | {"messages": prompt.messages}
 
     def after(self, prompt: Prompt, refusal: Refusal) -> "Dialect | None":
@@ -96,6 +99,8 @@ class Dialect:
         # With a value after it, the word may come from a quoted reply.
         if self.takes_temperature and says(r"\btemperature\b(?!\W{0,3}[=:]\s*\d)"):
             return replace(self, takes_temperature=False)
+        if self.takes_system_role and says(NO_SYSTEM_ROLE):
+            return replace(self, takes_system_role=False)
         if self.streams and self.asks_for_usage and says("stream_options|include_usage"):
             return replace(self, asks_for_usage=False)
         if self.streams and says(r"\bstream(ing)?\b"):

@@ -13,6 +13,10 @@ TOO_LONG = (
     "|maximum number of tokens|maximum (prompt|model) length|reduce the length|too many tokens"
 )
 CAP_FIELD = "max_(completion_|output_|new_)?tokens"
+CUT_OFF = (
+    "could not finish|(output|response|reply) was (truncated|cut off)"
+    "|(max.(completion.|output.)?tokens|(output|completion) (token )?limit).{0,40} (reached|hit)"
+)
 FEATURES = r"response_format|schema|grammar|\btools?\b|\bstream(ing|_options)?\b"
 
 
@@ -61,7 +65,7 @@ class Refusal(Exception):
 
     @property
     def is_cut_off(self) -> bool:
-        return self.says(f"could not finish|({CAP_FIELD}|output limit).{{0,40}} reached")
+        return self.says(CUT_OFF)
 
     @property
     def is_flagged(self) -> bool:

@@ -43,7 +43,11 @@ class Server:
             self._chat_url = httpx2.URL(self._url("chat/completions"))
             self._http = httpx2.Client(
                 headers={"Content-Type": "application/json", "User-Agent": "adas", **headers},
-                limits=httpx2.Limits(max_connections=None, max_keepalive_connections=None),
+                limits=httpx2.Limits(
+                    max_connections=None,
+                    max_keepalive_connections=None,
+                    keepalive_expiry=3,  # many servers close an idle line after 5 seconds
+                ),
             )
         except (ImportError, ValueError, httpx2.InvalidURL) as error:  # such as a SOCKS proxy's
             raise InputError(f"Can't set up a connection to {self._shown}: {error}") from error

@@ -21,6 +21,7 @@ NOTES = {
     "limit": "capping replies at {} tokens",
     "needs_full_cap": "sending the full token cap",
     "takes_temperature": "leaving out the temperature",
+    "takes_system_role": "putting the system prompt in the user's message",
     "streams": "not streaming",
     "asks_for_usage": "leaving out stream_options",
     "native_tools": "describing tools in the prompt",

@@ -68,6 +68,14 @@ class Prompt:
             shape = _one_of(options | ({FINISH: shape} if shape else {}))
         return replace(self, messages=_telling(messages, guide), shape=shape, tools=())
 
+    def without_system_role(self) -> "Prompt":
+        """For a chat template that has none: its text opens the first user message."""
+        first, *rest = self.messages
+        if first["role"] != "system" or not rest:
+            return self
+        opening = rest[0] | {"content": f"{first['content']}\n\n{rest[0]['content']}"}
+        return replace(self, messages=[opening, *rest[1:]])
+
     def with_shape_in_words(self) -> "Prompt":
         """For a server that gets no schema, unless the messages already name every field."""
         text = " ".join(str(message.get("content")) for message in self.messages)

@@ -18,6 +18,7 @@ LATEST_LISTED = 8
 TRACE_CHARS = 13_000  # for all the traces together
 CODE_CHARS = 14_000
 UNLIMITED = 200_000
+LEAST_ROOM_FOR_WHOLE_DESIGNS = 0.05  # below it, even one design has been too long for the model
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,7 @@ class Briefing:
         plan, shown = self.plan, {design.label for design in self.plan.shown}
         best = [d for d in ranked(self.designs) if is_validated(d) or d.imported]
         latest = [design for design in self.designs if design.effect][-LATEST_LISTED:]
+        is_cut = self.is_bounded or room < LEAST_ROOM_FOR_WHOLE_DESIGNS
         return render(
             "meta/opening",
             shown=[_entry(d) for d in (plan.shown if self.is_bounded else some(plan.shown))],
@@ -55,8 +57,8 @@ class Briefing:
             request=plan.change.prompt,
             hint=hint,
             with_code=with_code,
-            code_room=int(CODE_CHARS * min(2 * room, 1)) if self.is_bounded else UNLIMITED,
-            thought_room=max(200, int(800 * room)) if self.is_bounded else UNLIMITED,
+            code_room=int(CODE_CHARS * min(2 * room, 1)) if is_cut else UNLIMITED,
+            thought_room=max(200, int(800 * room)) if is_cut else UNLIMITED,
         )
 
     def _evidence(self, room: float) -> dict[str, Any]:

@@ -177,6 +177,22 @@ def test_a_model_that_does_not_answer_stops_the_search_before_it_pays(search, se
     assert_ended_well(search())  # and the mistake was not recorded
 
 
+def test_a_design_chooses_a_model_for_each_step_and_the_meta_agent_knows_the_prices(search, server):
+    Path("two.py").write_text(
+        forward("""
+        draft = LLMAgentBase(["answer"], "Drafter", model="unheard of")([taskInfo], "Draft.")
+        return LLMAgentBase(["answer"], "Editor", model="big")([taskInfo, draft], "Edit.")[0]
+        """)
+    )
+    with Server() as other:
+        other.agent = server.agent
+        prices = {"m": (0.125, 0.5), "big": (7, 21)}
+        assert_ended_well(search(seeds=["two.py"], agent_model=f"m,big@{other.url}", prices=prices))
+    assert {(r.model, "Edit." in r.last) for r in other.requests} == {("big", True)}
+    assert not any("Edit." in request.last for request in server.of("agent"))
+    assert all(word in server.of("meta")[0].system for word in ("big", "$7", "$21", "$0.125"))
+
+
 def test_no_call_starts_after_a_write_to_the_journal_has_failed(search, server, tmp_path):
     def take_the_journal_away(request):
         if len(server.requests) == 3:

@@ -233,8 +233,12 @@ def test_a_budget_for_thinking_gets_the_full_cap(connect, server):
 CUT_OFF = error(400, "Could not finish: max_tokens or the model output limit was reached.")
 
 
-def test_a_cut_off_that_is_reported_as_an_error(connect, server):
-    server.before = lambda request: CUT_OFF
+@pytest.mark.parametrize(
+    "cut",
+    [CUT_OFF, error(400, "The output was truncated."), error(422, "Max output tokens were hit.")],
+)
+def test_a_cut_off_that_is_reported_as_an_error(connect, server, cut):
+    server.before = lambda request: cut
     with pytest.raises(CutOff):
         ask(connect())
     assert min(request.cap for request in server.requests) == 4096
@@ -276,6 +280,33 @@ def test_a_rate_limit_tightens_the_caps_of_that_model_alone(connect, server, cap
     assert [(r.model, r.cap) for r in server.requests[-2:]] == [("limited", 256), ("free", 4096)]
     assert (gate_of(client, "limited").limit < 4, gate_of(client, "free").limit) == (True, 48)
     assert "limited is limiting its rate (HTTP 429, Limit 30000 tokens per min)" in caplog.text
+
+
+def test_a_tight_cap_is_not_kept_for_a_second_try(connect, server):
+    client = connect()
+    server.first(error(429, "slow down"))
+    for step in range(3):
+        ask(client, step)
+    bad = error(400, "Bad JSON.", code="json_validate_failed")
+    server.before = lambda request: bad if request.cap < 1000 else None
+    assert ask(client, step=3) == "yes"
+    assert [request.cap for request in server.requests[-2:]] == [256, 4096]
+
+
+@pytest.mark.parametrize(
+    "wording",
+    [
+        "System role not supported",
+        "Developer instruction is not enabled for this model",
+        "'messages[0].role' does not support 'system' with this model",
+    ],
+)
+def test_a_model_without_a_system_role(connect, server, wording):
+    server.before = lambda r: error(400, wording) if r.messages[0]["role"] == "system" else None
+    client, messages = connect(), [{"role": "system", "content": "Be brief."}, *HI]
+    assert [ask(client, step, messages=messages) for step in range(2)] == ["yes"] * 2
+    merged = [{"role": "user", "content": f"Be brief.\n\n{HI[0]['content']}"}]
+    assert [request.messages for request in server.requests] == [messages, merged, merged]
 
 
 def test_a_server_that_answers_one_call_at_a_time(connect, server):
@@ -342,7 +373,9 @@ def small_context(request):
     return completion(GOOD, usage=(min(sum(sizes), 4096), 5))
 
 
-@pytest.mark.parametrize("tokens", [(1500, 6000), (1500, 2700), (1500, 2000, 600, 100), (5, 6000, 1, 5)])
+@pytest.mark.parametrize(
+    "tokens", [(1500, 6000), (1500, 2700), (1500, 2000, 600, 100), (5, 6000, 1, 5)]
+)
 def test_a_server_that_drops_part_of_a_prompt_in_silence(connect, server, caplog, tokens):
     server.agent, client = small_context, connect()
     assert ask(client, messages=talk(1500, 2500)) == "yes"
