@@ -183,13 +183,15 @@ class Journal:
         return beginnings[known:]
 
     def _read(self, kind: type[L], place: int) -> L:
-        with self.path.open("rb") as file:
-            try:
+        try:
+            with self.path.open("rb") as file:
                 return kind.model_validate(_upgraded(self._whole(file, place)))
-            except (ValueError, LookupError, TypeError) as error:
-                raise InputError(
-                    f"{self.path}: the {kind.__name__} at byte {place} is damaged. Remove its line."
-                ) from error
+        except OSError as error:
+            raise AdasError(f"Can't read {self.path}: {error.strerror}.") from error
+        except (ValueError, LookupError, TypeError) as error:
+            raise InputError(
+                f"{self.path}: the {kind.__name__} at byte {place} is damaged. Remove its line."
+            ) from error
 
     def _whole(self, file: IO[bytes], place: int) -> dict[str, Any]:
         """The entry at a place, with any messages that it shares with earlier calls."""

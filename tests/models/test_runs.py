@@ -201,6 +201,6 @@ def test_no_call_starts_after_a_write_to_the_journal_has_failed(search, server, 
             path.mkdir()
 
     server.before = take_the_journal_away
-    with pytest.raises(adas.AdasError, match="Can't write"):
+    with pytest.raises(adas.AdasError, match=r"Can't (read|write) .*journal"):
         search(seeds=["self_consistency"], max_workers=2)
     assert len(server.requests) <= 3 + 1  # one more may have been in flight
