@@ -6,7 +6,8 @@ from typing import Any
 
 from adas.errors import AdasError, CutOff
 from adas.runtime.flow import Info
-from adas.runtime.session import DESIGN_FILE, CallLimit, Session
+from adas.runtime.limits import CallLimit
+from adas.runtime.session import DESIGN_FILE, Session
 from adas.runtime.watch import EndlessLoop
 
 API_MODULES = ("adas.runtime.agent", "adas.runtime.flow", "adas.runtime.loop")

@@ -58,7 +58,7 @@ class ToolLoop:
         self.talk, self.step = talk, step
         talk.request["tools"] = list(self.tools.values())
         talk.job = self.job | {"loop_values": {"steps": step.calls - 1}}
-        spare = self.session.expect_spare_calls()
+        spare = self.session.allowance.expect_spare_calls()
 
         def run() -> dict[str, Any]:
             try:

@@ -10,9 +10,8 @@ import sys
 import threading
 import traceback
 import zlib
-from collections import Counter
 from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from functools import lru_cache
@@ -22,29 +21,12 @@ from typing import Any, Protocol
 from adas.runtime.agent import LLMAgentBase
 from adas.runtime.conversation import Conversation, Host, ask_again_if_unreadable
 from adas.runtime.flow import Flow, Info, Inputs
+from adas.runtime.limits import Allowance
 
 DESIGN_FILE = "<design>"
 IN_A_THREAD = "thread"  # starts the place of a step that a design's own thread takes
 # Designs from ADAS and ADAS_coding use these without importing them.
 IMPLICIT_IMPORTS = {"np": "numpy", "random": "random", "json": "json", "copy": "copy"}
-MAX_FILE_STEPS = 2000
-COUNTED = {
-    "call": "model calls (--max_calls)",
-    "tool": "tool calls (--max_calls)",
-    "file": "operations on a workspace's files",
-}
-
-
-class CallLimit(BaseException):
-    """Not an Exception, so that a design's own error handling doesn't swallow it."""
-
-
-def limit_on(kind: str, name: str, max_calls: int) -> tuple[str, int]:
-    """What a step counts as, and how many of those one trial may have."""
-    if kind != "tool":
-        return kind, max_calls
-    is_cheap = name.startswith("workspace.") and name != "workspace.run"
-    return ("file", MAX_FILE_STEPS) if is_cheap else ("tool", max_calls)
 
 
 class Folder(Protocol):
@@ -82,8 +64,7 @@ class Session:
         self._thread = threading.current_thread()
         self._agent_ids, self._step_numbers, self._places = (itertools.count(1) for _ in range(3))
         self._numbering = threading.Lock()
-        self._counts: Counter[str] = Counter()
-        self._spare_calls: list[Future[int]] = []
+        self.allowance = Allowance(job["max_calls"])
         # A waiting call holds a thread, so there is one for every call that is allowed.
         self.calls = ThreadPoolExecutor(job["max_calls"])
 
@@ -119,7 +100,8 @@ class Session:
         stack = traceback.walk_stack(sys._getframe())
         frames = [frame for frame, _ in stack if frame.f_code.co_filename == DESIGN_FILE][::-1]
         with self._numbering:  # a design may have threads of its own
-            allowed = self._allow(kind, details.get("name", ""), 1 + details.get("max_steps", 0))
+            wanted = 1 + details.get("max_steps", 0)
+            allowed = self.allowance.take(kind, details.get("name", ""), wanted)
             number = next(self._step_numbers)
             after, self.flow.newly_read = sorted(self.flow.newly_read), set()
             sources = sorted(inputs.sources | (folder.last_writer if folder else set()))
@@ -129,11 +111,6 @@ class Session:
             self.host.note({"id": number, "kind": kind, "lines": lines, **origin, **details})
             in_order = folder.queue(number, writes) if folder else nullcontext()
             return NewStep(number, self._place(frames, details.get("agent_id")), allowed, in_order)
-
-    def expect_spare_calls(self) -> Future[int]:
-        """For a tool loop to say, as it ends, how many of its calls it did not need."""
-        self._spare_calls.append(spare := Future[int]())
-        return spare
 
     def use(
         self, name: str, args: Any, keywords: Any, folder: Folder | None, writes: bool = False
@@ -155,22 +132,7 @@ class Session:
 
     def calls_left(self) -> int:
         with self._numbering:
-            self._take_back_spare_calls()
-            return int(self.job["max_calls"] - self._counts["call"])
-
-    def _take_back_spare_calls(self) -> None:
-        """Waiting for all the loops makes the count the same whichever of them ends first."""
-        self._counts["call"] -= sum(spare.result() for spare in self._spare_calls)
-        self._spare_calls.clear()
-
-    def _allow(self, kind: str, name: str, wanted: int) -> int:
-        kind, limit = limit_on(kind, name, self.job["max_calls"])
-        if kind == "call" and self._counts[kind] + wanted > limit:
-            self._take_back_spare_calls()
-        if not (allowed := min(wanted, limit - self._counts[kind])):
-            raise CallLimit(f"more than {limit} {COUNTED[kind]}")
-        self._counts[kind] += allowed
-        return int(allowed)
+            return self.allowance.calls_left()
 
     def _place(self, frames: list[FrameType], agent_id: int | None) -> str:
         """Work in a design's own thread is known by its function and what that was given."""

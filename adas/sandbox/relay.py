@@ -12,8 +12,8 @@ from adas.errors import PromptTooLong
 from adas.records.outcomes import Changes, Fault, Outcome, Step
 from adas.replies import MAX_ATTEMPTS
 from adas.runtime.conversation import MAX_REASKS
+from adas.runtime.limits import limit_on
 from adas.runtime.loop import MAX_TOOLS_IN_A_TURN
-from adas.runtime.session import limit_on
 from adas.sandbox.channel import Channel
 from adas.sandbox.messages import Ask, Ending, FromDesign, Job, Use
 from adas.sandbox.pool import Sandbox

@@ -16,8 +16,8 @@ from adas.replies import ask_until_valid
 from adas.runtime.agent import as_infos, heading
 from adas.runtime.conversation import MAX_REASKS, Reply
 from adas.runtime.flow import Flow, Info, PendingField, plain
+from adas.runtime.limits import CallLimit
 from adas.runtime.prompting import first_messages, reply_format
-from adas.runtime.session import CallLimit
 
 
 class LLMAgentBase:

@@ -19,7 +19,7 @@ from adas.errors import AdasError, InputError, PromptTooLong
 from adas.records.tasks import as_text, under_headings
 from adas.runtime.conversation import Reply
 from adas.runtime.flow import plain
-from adas.runtime.session import CallLimit
+from adas.runtime.limits import CallLimit
 from adas.views.export.carried.answers import AnyAnswer, printed
 from adas.views.export.carried.model import DirectModel
 
