@@ -8,7 +8,9 @@ import sys
 
 import pytest
 
+from simulation.server import tool_call
 from tests.conftest import ROOT
+from tests.designs import by_turn
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
@@ -53,6 +55,17 @@ def test_the_design_example(adas):
     adas.write("mine.py", examples("designs.md")[0])
     assert adas.json("check", "mine.py") == []
     assert adas.json("run", "mine.py", "--task", "Build it.")["calls"] == 3
+
+
+def test_the_examples_of_a_loop_and_of_a_tool(adas, server):
+    _, design, tool = examples("designs.md")
+    adas.write("mine.py", design)
+    assert adas.json("check", "mine.py") == []
+    adas.write("shop.py", tool)
+    (adas.folder / "shop.db").touch()
+    server.agent = by_turn(tool_call("query", sql="select 6 * 7"), {"thinking": "", "answer": "x"})
+    adas("run", "tool_agent", "--domain", "qa", "--tools", "shop.py", "--task", "What is 6 * 7?")
+    assert server.requests[-1].results == ["[[42]]"]
 
 
 def test_the_commands_page_is_current():
