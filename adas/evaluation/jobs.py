@@ -103,7 +103,7 @@ def with_starting_files(task: str, workspaces: Workspaces, limit: int) -> str:
 
 
 def _fence(text: str) -> str:
-    return "`" + max(re.findall("`+", f"`` {text}"), key=len)
+    return "`" * (1 + max(map(len, re.findall("`+", f"`` {text}"))))
 
 
 _render = lru_cache(64)(render)  # every trial needs the same few

@@ -83,7 +83,7 @@ class CustomTools:
         def arguments(*args: Any, **keywords: Any) -> Any:
             return args, keywords
 
-        validate = pydantic.validate_call(arguments, config=LENIENT)
+        validate = pydantic.validate_call(config=LENIENT)(arguments)
 
         @functools.wraps(function)
         def guarded(*args: Any, **keywords: Any) -> Any:
