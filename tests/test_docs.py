@@ -51,7 +51,9 @@ def test_the_domain_example(adas, server):
     assert "The slogan alone." in server.of("agent")[0].system
 
 
-def test_the_design_example(adas):
+def test_the_design_example(adas, server):
+    fields = {"tests": "def test_it(): assert 0", "thinking": "", "answer": {"main.py": "pass"}}
+    server.agent = lambda request: fields
     adas.write("mine.py", examples("designs.md")[0])
     assert adas.json("check", "mine.py") == []
     assert adas.json("run", "mine.py", "--task", "Build it.")["calls"] == 3
