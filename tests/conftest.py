@@ -65,6 +65,7 @@ class Cli:
     def __init__(self, folder, server):
         self.folder = folder
         self.env = {"OPENAI_BASE_URL": server.url, "OPENAI_API_KEY": KEY}
+        self.prefix = []  # a command that starts each fresh Python, such as nsenter
 
     def __call__(self, *words, status=0, stdin="", fresh=False):
         """Pass status=None to accept any, and fresh=True for a Python that starts from nothing."""
@@ -96,7 +97,7 @@ class Cli:
 
     def start(self, *words):
         pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
-        command = [sys.executable, "-m", "adas", *map(str, words)]
+        command = [*self.prefix, sys.executable, "-m", "adas", *map(str, words)]
         env = os.environ | self.env
         return subprocess.Popen(command, cwd=self.folder, env=env, encoding="utf-8", **pipes)
 

@@ -7,7 +7,6 @@ import sys
 import threading
 import time
 from contextlib import contextmanager, suppress
-from pathlib import Path
 
 import psutil
 import pytest
@@ -88,11 +87,11 @@ def busy_core(count=7):
 
 
 class SmallDisk:
-    """A file system at `path`, seen by commands that start with `prefix`, and by us at `view`."""
+    """A file system of 48 MB at `path`, seen only by commands that start with `prefix`."""
 
-    def __init__(self, path, megabytes=64):
+    def __init__(self, path):
         path.mkdir()
-        mount = f'mount -t tmpfs -o size={megabytes}m tmpfs "$0" && echo && exec cat'
+        mount = 'mount -t tmpfs -o size=48m tmpfs "$0" && echo && exec cat'
         command = ["unshare", "--user", "--map-root-user", "--mount", "sh", "-c", mount, path]
         try:
             self._holder = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
@@ -100,10 +99,9 @@ class SmallDisk:
             pytest.skip("needs unshare")
         if not self._holder.stdout.readline():
             pytest.skip("this machine allows no private mounts")
-        pid = self._holder.pid
-        self.path, self.view = path, Path(f"/proc/{pid}/root{path}")
-        self.prefix = ["nsenter", f"-t{pid}", "-U", "-m", "--preserve-credentials"]
-        self.prefix.append(f"--wdns={path.parent}")
+        self.path = path
+        self.prefix = ["nsenter", f"-t{self._holder.pid}", "-U", "-m", "--preserve-credentials"]
+        self.prefix += ["env", "-C", str(path.parent)]
 
     def __enter__(self):
         return self
@@ -111,12 +109,15 @@ class SmallDisk:
     def __exit__(self, *_):
         self._holder.communicate()
 
-    def fill(self, leave=0):
-        with (self.view / "filler").open("ab", buffering=0) as file:
-            with suppress(OSError):
-                while file.write(bytes(2**20)):
-                    pass
-            file.truncate(max(0, file.tell() - leave))
+    def fill(self):
+        assert "No space left" in self._shell("head -c 49M /dev/zero > filler").stderr
 
     def free(self):
-        (self.view / "filler").unlink()
+        self._shell("rm filler").check_returncode()
+
+    def read(self, pattern):
+        return self._shell(f"cat {pattern}").stdout
+
+    def _shell(self, line):
+        command = [*self.prefix, "sh", "-c", f'cd "$0" && {line}', self.path]
+        return subprocess.run(command, capture_output=True, text=True)

@@ -129,12 +129,14 @@ def test_a_python_that_does_not_work_is_named(path):
 
 
 @pytest.mark.slow
-def test_a_search_gives_programs_both_kinds_of_package_and_tells_agents(adas, server, index):
+def test_a_search_gives_programs_both_kinds_of_package_and_tells_the_models(adas, server, index):
     write_wheel(index, "extra")
     server.agent = lambda _: {"answer": {"main.py": "import extra, greeter\ngreeter.main()"}}
     task = {"inputs": "Greet.", "requirements": ["greeter"], "cases": [{"stdout": "greeter 1.0"}]}
-    quick_search(adas, "--with", "extra", tasks=[task], generations=0)
+    quick_search(adas, "--with", "extra", tasks=[task])
     assert adas.archive[0]["evaluation"]["score"] == 1
+    for role in ("agent", "meta"):
+        assert "extra, greeter" in server.of(role)[0].text
     assert all("extra, greeter" in request.text for request in server.of("agent"))
 
 
