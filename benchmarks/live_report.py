@@ -2,7 +2,8 @@
 
 The search is simulation/tickets.py, against a scripted server. With no latency, the search is as
 quick as it can be, which is the worst case. A rewrite takes only its CPU time from the search,
-since it waits for the disk in a thread of its own.
+since it waits for the disk in a thread of its own. The closing write reuses what rewrites drew, so
+the net cost is that of all writes, less that of writing the page once from nothing.
 """
 
 import argparse
@@ -13,7 +14,11 @@ from pathlib import Path
 from unittest.mock import patch
 
 from adas import run_search
+from adas.assembly.harness import open_harness
+from adas.store.run import Run
 from adas.views.report import Report
+from adas.views.report.edits import edit_between
+from adas.views.report.graphs import draw_wiring
 from simulation import tickets
 from simulation.server import Server
 
@@ -38,11 +43,17 @@ def main() -> None:
         with patch.object(Report, "write", timed):
             run = run_search(tickets.tickets(80), **settings)
         seconds = time.perf_counter() - started
-    *rewrites, last = costs
+        draw_wiring.cache_clear()
+        edit_between.cache_clear()
+        with open_harness(run.settings) as harness:
+            timed(Report(Run(run.path), harness, run.report_path))
+    *rewrites, last, once = costs
+    net = sum(rewrites) + last - once
     print(
         f"{run.journal.total.calls:,} calls in {seconds:.1f} s. {len(rewrites)} rewrites took "
         f"{sum(rewrites):.2f} s of CPU, {sum(rewrites) / seconds:.1%} of that. "
-        f"The closing write took {last:.2f} s."
+        f"The closing write took {last:.2f} s, against {once:.2f} s from nothing. "
+        f"The net cost is {net / seconds:.1%}."
     )
 
 

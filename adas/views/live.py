@@ -14,13 +14,14 @@ if TYPE_CHECKING:
     from adas.views.report import Report
 
 log = logging.getLogger("adas")
-SHARE = 0.0125  # of the search's time
-LEAST_REST = 0.5
+SHARE = 0.015  # of the search's time
+GROWTH = 2  # the next write is taken to cost this many times the last
+LEAST_REST = 1
 LONGEST_SILENCE = 20  # seconds; a page that stops changing tells its reader that the search is gone
 
 
 class LivePage:
-    """A listener. It writes in a thread of its own, and rests in proportion to each write."""
+    """A listener. It writes in a thread of its own, as often as its share of time allows."""
 
     def __init__(self, run: Run, harness: Harness):
         self.run, self.harness = run, harness
@@ -30,9 +31,9 @@ class LivePage:
     def __call__(self, event: Event) -> None:
         if isinstance(event, SearchStarted):
             log.info("Report, rewritten as the search runs: %s", self.run.report_path)
-            # The path that is printed should open at once. An older page does that already.
-            rest = 0 if self.run.report_path.exists() else self._rewrite()
-            self._writer = threading.Thread(target=self._keep_writing, args=[rest], daemon=True)
+            if not self.run.designs:  # it is quick, and the path that is printed opens at once
+                self._rewrite()
+            self._writer = threading.Thread(target=self._keep_writing, daemon=True)
             self._writer.start()
         self._changed.set()
 
@@ -50,19 +51,25 @@ class LivePage:
 
         return Report(self.run, self.harness, self.run.report_path)
 
-    def _keep_writing(self, rest: float) -> None:
+    def _keep_writing(self) -> None:
+        paid_until = time.monotonic()  # when the writes so far come within the share
+        if self.run.designs:  # not counted, as the last write would otherwise draw these designs
+            self._rewrite()
+        rest: float = LEAST_REST
         while not self._stopped.wait(rest):
             self._changed.wait(LONGEST_SILENCE)
             self._changed.clear()
             if not self._stopped.is_set():
-                rest = self._rewrite()
+                to_pay_for_it = self._rewrite() / SHARE
+                paid_until += to_pay_for_it
+                rest = max(paid_until + GROWTH * to_pay_for_it - time.monotonic(), LEAST_REST)
 
     def _rewrite(self) -> float:
-        """Gives the seconds to rest. All that a write takes from the search is its CPU time."""
+        """Gives its CPU time, which is all that it takes from the search."""
         report = self._report  # the last write needs it too, so its making is not counted
         started = time.thread_time()
         try:
             report.write(dry_runs=False)
         except Exception:  # never worth a paid search; the last write says what is wrong
             log.debug("The report was not rewritten.", exc_info=True)
-        return max((time.thread_time() - started) / SHARE, LEAST_REST)
+        return time.thread_time() - started

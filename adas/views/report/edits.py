@@ -10,7 +10,8 @@ WORD = re.compile(r"\w+|\s+|[^\w\s]")
 MOST_WORDS = 1500  # comparing them takes their number squared
 MOST_LINES = 2000
 CONTEXT = 26  # characters on each side of a change
-LONGEST_PIECE, LONGEST_EDIT = 400, 1200
+LONGEST = {"del": 60, "ins": 400, "": 100}  # of a piece; what is new matters most
+LONGEST_EDIT = 1200
 ALIKE = 0.5
 Piece = tuple[str, str]  # `del`, `ins` or nothing, and a text
 
@@ -50,7 +51,7 @@ def _pieces(old: str, new: str) -> Iterator[Piece]:
     pieces = [("", head if len(head) <= CONTEXT else f"…{_last_words(head)}")]
     pieces += _middle(gone, come)
     pieces.append(("", _cut(tail, CONTEXT)))
-    yield from ((kind, _cut(text, LONGEST_PIECE)) for kind, text in pieces[:40] if text)
+    yield from ((kind, _cut(text, LONGEST[kind])) for kind, text in pieces[:40] if text)
 
 
 def _middle(gone: list[str], come: list[str]) -> Iterator[Piece]:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from adas.records.designs import Design
-from adas.search.spending.effects import MOST_NAMED
+from adas.search.spending.effects import MOST_NAMED, flips
 from adas.views.report.edits import Edit, edit_between
 
 Designs = Mapping[str, Design]  # by label
@@ -63,12 +63,11 @@ def _flips(design: Design, other: Design | None) -> Flips | None:
     if not (other and design.evaluation):
         return None
     theirs = other.evaluation.task_scores if other.evaluation else {}
-    gaps = {
-        task: score - before
+    pairs = {
+        task: (before, score)
         for task, score in design.evaluation.task_scores.items()
         if score is not None and (before := theirs.get(task)) is not None
     }
-    if (effect := design.effect) and effect.compared >= max(len(gaps), 1):
+    if (effect := design.effect) and effect.compared >= max(len(pairs), 1):
         return Flips(other, effect.compared, effect.fixed, effect.broke)
-    fixed, broke = ([task for task, gap in gaps.items() if sign * gap > 0] for sign in (1, -1))
-    return Flips(other, len(gaps), fixed[:MOST_NAMED], broke[:MOST_NAMED]) if gaps else None
+    return Flips(other, len(pairs), *flips(pairs)) if pairs else None

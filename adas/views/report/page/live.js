@@ -2,7 +2,7 @@
 
 const REFRESH_SECONDS = 5;
 const QUIET_SECONDS = 2; // since the reader last did anything
-const STALE_SECONDS = 300;
+const STALE_SECONDS = 600;
 const written = new Date(one("#standing time").dateTime);
 const secondsSince = (time) => (Date.now() - time) / 1000;
 const opened = Date.now();
