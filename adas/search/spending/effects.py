@@ -23,15 +23,21 @@ def with_effect(
                 changes[f"{task}: {case}"] = before.cases.get(case, before.score or 0), score
         else:
             changes[task] = fmean(theirs[task].values()), fmean(ours[task].values())
-    fixed = [name for name, (old, new) in changes.items() if new - old > CLEAR * (1 - old)]
-    broke = [name for name, (old, new) in changes.items() if old - new > CLEAR * old]
+    fixed, broke = flips(changes)
     effect = Effect(
         outcome="kept" if kept else "dropped",
         reason=reason,
         beside=other.label if other else "",
         compared=len(shared),
-        fixed=fixed[:MOST_NAMED],
-        broke=broke[:MOST_NAMED],
+        fixed=fixed,
+        broke=broke,
         gain=gain,
     )
     return design.model_copy(update={"effect": effect})
+
+
+def flips(scores: dict[str, tuple[float, float]]) -> tuple[list[str], list[str]]:
+    """What was fixed and what was broken, from each score before and after."""
+    fixed = [name for name, (old, new) in scores.items() if new - old > CLEAR * (1 - old)]
+    broke = [name for name, (old, new) in scores.items() if old - new > CLEAR * old]
+    return fixed[:MOST_NAMED], broke[:MOST_NAMED]
