@@ -75,7 +75,7 @@ def over_http(contest, **flags):
         )
         path, data = Path(folder, "run.json"), Path(folder, "tasks.jsonl")
         data.write_text("".join(json.dumps(row) + "\n" for row in rows))
-        flags |= {"base_url": server.url, "prices": "m=1,0", "budget_usd": contest.calls}
+        flags |= {"base_url": server.url, "prices": {"m": (1, 0)}, "budget_usd": contest.calls}
         flags |= {"data_filename": data, "split_column": "set", "search_seed": contest.seed}
         with suppress(BudgetReached):
             adas.run_search(score=score, archive=path, **USUAL, **flags)
