@@ -1,6 +1,7 @@
 """Intervals and comparisons on scores from 0 to 1. Draws are seeded, so results repeat."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 
@@ -17,6 +18,11 @@ def interval(scores: Sequence[float]) -> tuple[float, float]:
     Tasks get random weights, and so does one unseen task, which scores 0 for the lower end and 1
     for the upper. That task keeps the interval wide when scores are few or all alike.
     """
+    return _interval(tuple(sorted(scores)))
+
+
+@lru_cache(maxsize=1024)  # a search meets the same few short lists again and again
+def _interval(scores: tuple[float, ...]) -> tuple[float, float]:
     rng = np.random.default_rng(0)
     values, counts = np.unique(scores, return_counts=True)
     weights = rng.standard_gamma(counts, (DRAWS, len(values)))

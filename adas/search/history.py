@@ -141,14 +141,18 @@ class History:
     @cached_property
     def luck(self) -> float:
         """How often a design does better when it has another go at a task that it failed."""
-        gains = [
+        return fmean([*self.second_goes, 0.3, 0.3, 0.3])  # a guess, until there are trials to go by
+
+    @cached_property
+    def second_goes(self) -> list[bool]:
+        """For each repeat of a failed trial, whether it went better."""
+        return [
             repeats[second] > repeats[first]
             for scores in self._scores.values()
             for repeats in scores.values()
             for first, second in pairwise(sorted(repeats))
             if repeats[first] < 1
         ]
-        return fmean([*gains, 0.3, 0.3, 0.3])  # a guess, until there are trials to go by
 
     @property
     def is_noisy(self) -> bool:

@@ -16,10 +16,10 @@ PASSES_TRIED = 4
 HARM_PRIOR, HARM_SURE = 0.05, 0.9
 
 
-def generalises(
+def share_of_others_fixed(
     tester: Tester, child: Design, parent: Design, fixed: Sequence[Trial], shown: Sequence[Trial]
-) -> bool:
-    """False only if it helps on none of many other failures, the most similar tried first."""
+) -> float:
+    """Tries other failures, the most similar first, until one is fixed. 1 if there are few."""
     expected, seen = tester.history.expected_scores(parent), {trial.task for trial in shown}
     others = [
         {"inputs": task.inputs, "id": name}
@@ -31,14 +31,15 @@ def generalises(
     like = " ".join(tester.tasks[trial.task].inputs for trial in fixed)
     queue = [other["id"] for other in Examples(others).nearest(like, sum(BATCHES))]
     if len(queue) < FEWEST_TO_TELL:
-        return True
+        return 1
+    tried = 0
     for size in BATCHES[:-1] if _are_mostly_narrow(tester.history) else BATCHES:
         batch, queue = queue[:size], queue[size:]
-        trials = tester.once_more(child, batch)
+        trials, tried = tester.once_more(child, batch), tried + len(batch)
         better = [trial for trial in trials if (fine_score(trial) or 0) > expected[trial.task]]
         if any(_beats(tester, trial, parent) for trial in better):
-            return True
-    return False
+            return len(better) / tried
+    return 0
 
 
 def _beats(tester: Tester, trial: Trial, parent: Design) -> bool:

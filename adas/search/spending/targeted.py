@@ -15,7 +15,7 @@ from adas.search.spending import Candidate
 from adas.search.spending.effects import with_effect
 from adas.search.spending.luck import fixes, still_failed
 from adas.search.spending.racing import CHEAPER, race
-from adas.search.spending.spread import does_harm, generalises
+from adas.search.spending.spread import does_harm, share_of_others_fixed
 from adas.search.testing import Tester, fine_score
 from adas.store.ranking import costs, merit
 
@@ -23,6 +23,7 @@ ENOUGH_FAILURES = 3  # to drop a change of wiring that helps on none of them
 FIX_PRIOR = 0.15  # the chance that an edit fixes any one failure that it was written for
 MERGE_PRIOR = 0.8  # that the fix is still one when the edit is carried over to the leader
 SURE_WITH_FEW_TASKS = 0.5  # as full validation follows at once
+TO_MEASURE_LUCK = 9  # repeats of failed trials
 SHRINKAGE = 0.5  # of the gain that an edit promises
 
 
@@ -40,6 +41,8 @@ class Targeted:
             candidate.design = race(tester, child)
             return
         parent = plan.parents[0]
+        if len(tester.history.second_goes) < TO_MEASURE_LUCK and not tester.has_few_tasks:
+            tester.once_more(parent, [trial.task for trial in failures])
         candidate.fixed = fixes(tester, child, parent, failures, FIX_PRIOR, self._sure(tester))
         candidate.lead = _lead(tester, child, failures)
         is_bold = candidate.structure.is_rewired(child.code, parent.code)
@@ -100,8 +103,9 @@ class Targeted:
                 return ending(False, "It helps its parent, but adds nothing to the leader.")
             child, base = merged, leader
         if self.checks_spread and not tester.has_few_tasks:
-            if not generalises(tester, child, base, fixed, shown):
+            if not (share := share_of_others_fixed(tester, child, base, fixed, shown)):
                 return ending(False, "Fixed only the failures that it was shown, and no others.")
+            gain = min(gain, share * SHRINKAGE)
             if does_harm(tester, child, base):
                 return _with_both_parents(race(tester, child, has_fixed=True), original)
         reason = (
