@@ -1,4 +1,4 @@
-"""Ways to disturb processes that a test has started: kills, pauses, load and full disks."""
+"""Each isolation, and ways to disturb a test's own processes: kills, pauses, load, full disks."""
 
 import os
 import signal
@@ -11,10 +11,38 @@ from contextlib import contextmanager, suppress
 import psutil
 import pytest
 
+from adas.errors import ServiceError
 from adas.sandbox import isolation
+from adas.sandbox.pool import Sandbox
 
 ISOLATIONS = isolation.candidates("auto")
+BARE = "landlock without namespaces"  # as in most containers
+CONFINEMENTS = ISOLATIONS + [BARE] * ("landlock" in ISOLATIONS)
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux")
+
+
+@contextmanager
+def confined_by(name):
+    """A sandbox under that isolation, started while a key is set. It skips if there is none."""
+    real = isolation.plan
+
+    def plan(kind, environment, folder, scratch):
+        made = real(kind, environment, folder, scratch)
+        if opened.bare and folder.is_relative_to(opened._pool.root):
+            made["root"] = "/dev/null/unusable"
+        return made
+
+    with pytest.MonkeyPatch.context() as patch, Sandbox(name.split()[0]) as opened:
+        patch.setenv("OPENAI_API_KEY", "sk-secret")
+        patch.setattr(isolation, "plan", plan)
+        opened.bare = name == BARE
+        try:
+            assert opened.isolation == opened.wanted
+        except ServiceError as error:
+            pytest.skip(str(error))
+        with opened.shell() as shell:
+            opened.bare |= shell.run("test $TMPDIR = /tmp").exit_code != 0
+        yield opened
 
 
 def descendants(marker="", root=None):

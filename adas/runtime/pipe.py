@@ -7,7 +7,6 @@ import random
 import re
 import socket
 import threading
-from concurrent.futures import Future
 from functools import lru_cache
 from typing import Any
 
@@ -27,7 +26,9 @@ class Pipe:
     def __init__(self, connection: socket.socket):
         self.connection = connection
         self.lines = connection.makefile("rb")
-        self.waiting: dict[int, Future[dict[str, Any]]] = {}
+        self.replies: dict[int, dict[str, Any]] = {}  # by step, until its thread takes it
+        self.arrived = threading.Condition()
+        self.is_being_read = False
         self.notes = b""
         self.lock = threading.Lock()
 
@@ -36,11 +37,6 @@ class Pipe:
         with self.lock:
             notes, self.notes = self.notes, b""
             self.connection.sendall(notes + data)
-
-    def listen(self) -> None:
-        for line in self.lines:
-            reply = json.loads(line)
-            self.waiting.pop(reply["step"]).set_result(reply)
 
     def note(self, step: dict[str, Any]) -> None:
         """It goes with the next request, which saves waking the parent."""
@@ -58,12 +54,27 @@ class Pipe:
         return str(self._request("read", request))
 
     def _request(self, kind: str, request: dict[str, Any]) -> Any:
-        pending = self.waiting[request["step"]] = Future()
         self.send(**{kind: request})
-        reply = pending.result()
+        reply = self._reply_to(request["step"])
         if "too_long" in reply:
             raise PromptTooLong(reply["too_long"])
         return reply["result"]
+
+    def _reply_to(self, step: int) -> dict[str, Any]:
+        """One of the waiting threads reads for them all, which saves a thread for each trial."""
+        while True:
+            with self.arrived:
+                self.arrived.wait_for(lambda: step in self.replies or not self.is_being_read)
+                if step in self.replies:
+                    return self.replies.pop(step)
+                self.is_being_read = True
+            try:
+                reply = json.loads(self.lines.readline())
+                self.replies[reply["step"]] = reply
+            finally:
+                with self.arrived:
+                    self.is_being_read = False
+                    self.arrived.notify_all()
 
 
 def _line(message: dict[str, Any]) -> bytes:
@@ -71,7 +82,6 @@ def _line(message: dict[str, Any]) -> bytes:
 
 
 def run_job(job: dict[str, Any], pipe: Pipe) -> dict[str, Any]:
-    threading.Thread(target=pipe.listen, daemon=True).start()
     session = Session(job, pipe, WorkspaceHandle, ToolLoop)
     try:
         tree = _parse(job["code"], job["watch"])

@@ -24,8 +24,7 @@ class Limits:
 
 DESIGN = Limits(memory=2 * GB, processes=64, disk=256 * MB, file=16 * MB)
 COMMAND = Limits(memory=4 * GB, processes=256, disk=2 * GB, file=512 * MB)
-# While this process stays within a design's memory, it refuses only what a design's own would.
-SHARED = Limits(memory=2 * DESIGN.memory, processes=1, disk=0, file=0)
+SHARED = Limits(memory=DESIGN.memory, processes=1, disk=0, file=0)
 
 
 def most_sandboxes() -> int:

@@ -22,6 +22,8 @@ from adas.sandbox.usage import TICK_SECONDS, Stopped
 
 T = TypeVar("T")
 CPU_SECONDS = 1  # a design that computes for longer would hold up the others
+# Past this, a trial may have been refused memory that others held, and have caught the error.
+MEMORY = limits.SHARED.memory // 2
 SILENT_TICKS = 120
 
 
@@ -33,12 +35,12 @@ class SharedProcess:
     ):
         self._start, self._discard = start, discard
         self._current: _Server | None = None
-        self._too_slow: set[str] = set()  # designs, by their code
+        self._too_heavy: set[str] = set()  # designs, by their code
         self._lock = threading.Lock()
 
     def suits(self, job: dict[str, Any]) -> bool:
         """A domain's helpers may run code that a model wrote, and a watched run rewrites it."""
-        plain = not (job["helpers"] or job["watch"] or job["code"] in self._too_slow)
+        plain = not (job["helpers"] or job["watch"] or job["code"] in self._too_heavy)
         return plain and is_self_contained(job["code"])
 
     def run(self, job: dict[str, Any], talk: Callable[[Channel], T]) -> T | None:
@@ -53,8 +55,8 @@ class SharedProcess:
             trial = _Trial(server, job)
             return trial.run(talk)
         finally:
-            if trial and trial.too_slow:
-                self._too_slow.add(job["code"])
+            if trial and trial.too_heavy:
+                self._too_heavy.add(job["code"])
             with self._lock:
                 server.trials -= 1
                 is_unused = server.is_over and not server.trials
@@ -85,11 +87,11 @@ class _Server:
             return sum(self._child().cpu_times()[:2])
         return 0
 
-    def stayed_small(self) -> bool:
-        """If not, a trial may have lacked memory, or had too much, and caught the error."""
+    def peak_memory(self) -> int:
+        """Zero if the process has ended."""
         with suppress(psutil.Error, IndexError, OSError):
-            return _peak_memory(self._child()) < limits.DESIGN.memory
-        return False
+            return _peak_memory(self._child())
+        return 0
 
     def _child(self) -> psutil.Process:
         with self._lock:
@@ -107,7 +109,7 @@ class _Trial:
         self._channel = Channel(server.process.control, self._tick, lambda: None)
         self._awaited = self._used = self._cpu = 0.0
         self._ticks = 0
-        self.too_slow = False
+        self.too_heavy = False
 
     def run(self, talk: Callable[[Channel], T]) -> T | None:
         finished = False
@@ -116,9 +118,9 @@ class _Trial:
                 socket.send_fds(self._server.inbox, [b"+"], [theirs.fileno()])
             self._channel.send(self._job)
             result = talk(self._channel)
-            finished = (
-                self._channel.last_line.startswith(b'{"done"') and self._server.stayed_small()
-            )
+            peak = self._server.peak_memory()
+            self.too_heavy |= peak > MEMORY
+            finished = self._channel.last_line.startswith(b'{"done"') and 0 < peak <= MEMORY
         finally:
             self._channel.close()
             if not finished:
@@ -133,8 +135,8 @@ class _Trial:
         before, self._cpu = self._cpu, self._server.cpu_seconds()
         self._used += min(self._cpu - before, self._awaited)
         self._awaited, self._ticks = 0, self._ticks + 1
-        self.too_slow = self._used > min(CPU_SECONDS, self._job["timeout"])
-        if self.too_slow or self._ticks > SILENT_TICKS:
+        self.too_heavy = self._used > min(CPU_SECONDS, self._job["timeout"])
+        if self.too_heavy or self._ticks > SILENT_TICKS:
             raise Stopped
 
 

@@ -173,7 +173,7 @@ def test_a_runaway_is_stopped_and_the_next_job_runs(confined, body, timeout, fau
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux limits address space")
 def test_memory_is_limited(confined):
-    assert "MemoryError" in run(confined, "return len(bytearray(3 * 2**30))").fault.message
+    assert "MemoryError" in run(confined, "return len(bytes(3 * 2**30))").fault.message
 
 
 def test_a_loop_of_calls_stops_at_the_limit_whatever_it_catches(confined):
@@ -192,7 +192,7 @@ def test_a_loop_of_calls_stops_at_the_limit_whatever_it_catches(confined):
 def test_the_parent_holds_the_call_limit_too(confined):
     asked = []
     body = """
-        LLMAgentBase._session.job["max_calls"] = 50
+        LLMAgentBase._session.allowance._max_calls = 50
         return [LLMAgentBase(["answer"], "A")([taskInfo], "Go.")[0].content for _ in range(9)]
     """
     assert "limit" in run(confined, body, asked=asked).fault.message

@@ -63,17 +63,17 @@ def test_a_design_does_no_harm_to_those_that_share_its_process(sandbox, rogue, f
 def test_memory_that_another_trial_holds_changes_no_answer(sandbox):
     """None of this memory is ever touched, so the machine gives none."""
     ask = "LLMAgentBase(['answer'], 'A')([taskInfo], 'Go.')[0].content"
-    takes = "try:\n held = bytes({} * 2**30)\nexcept Exception:\n return 'refused'\n"
+    takes = "try:\n held = bytes({} * 2**20)\nexcept Exception:\n return 'refused'\n"
     asked, over = [], threading.Event()
     with ThreadPoolExecutor(1) as pool:
-        body = f"{takes.format(3)}return {ask}"
+        body = f"{takes.format(1500)}return {ask}"
         greedy = pool.submit(run, sandbox, body, asked=asked, on_ask=over.wait)
         try:
             wait_for(lambda: asked)
-            assert run(sandbox, takes.format(1) + "return 'given'").answer == "given"
+            assert run(sandbox, takes.format(900) + "return 'given'").answer == "given"
         finally:
             over.set()
-    assert greedy.result().answer == "refused"
+    assert greedy.result().answer == "yes"
 
 
 def test_a_design_that_computes_for_long_during_a_call_gets_its_own_process(sandbox):

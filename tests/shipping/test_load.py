@@ -1,6 +1,7 @@
 """adas.load, and what it shares with an export."""
 
 import gc
+import signal
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -10,7 +11,7 @@ import pytest
 import adas
 from simulation.server import error, tool_call
 from tests.designs import forward
-from tests.machine import linux_only
+from tests.machine import descendants, send
 from tests.shipping.test_export import echo, sent
 
 QA = {"model": "m", "domain": "qa"}
@@ -30,17 +31,15 @@ def test_many_threads_share_one_function_and_nothing_is_replayed_or_kept(server,
         answer("a")
 
 
-@linux_only
-def test_a_design_that_starts_again_in_another_process_pays_nothing_twice(named, server):
-    body = """
-        LLMAgentBase(["answer"], "A")([taskInfo], "Go.")[0].content
-        try:
-            bytes(3 * 2**30)  # never touched, but too much for a shared process
-        except MemoryError:
-            return "alone"
-    """
-    with adas.load(named(forward(body)), **QA) as answer:
-        assert answer("a") == "alone"
+def test_a_design_whose_sandbox_is_killed_pays_nothing_twice(server):
+    def kill_the_sandbox(request):
+        fork_server = answer._harness.sandbox._pool._fork_server._process
+        send(signal.SIGKILL, descendants(root=fork_server.pid))
+        return echo(request)
+
+    server.agent = kill_the_sandbox
+    with adas.load("cot", **QA) as answer:
+        assert answer("a") == "a"
         assert answer.calls == len(server.requests) == 1
         assert not answer._journal._kept
 

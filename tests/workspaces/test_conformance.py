@@ -4,23 +4,17 @@ import re
 
 import pytest
 
-from adas.errors import ServiceError
-from adas.sandbox.isolation import candidates
-from adas.sandbox.pool import Sandbox
 from adas.sandbox.workspaces import commands
 from adas.sandbox.workspaces.folders import File, as_file
+from tests.machine import CONFINEMENTS, confined_by
 from tests.workspaces.helpers import contents, folder_of, opened
 
 STATE = "find . | sort; find . -type f -perm -100; find . -type f | sort | xargs cat; readlink l"
 
 
-@pytest.fixture(scope="module", params=[*candidates("auto"), "none"])
+@pytest.fixture(scope="module", params=[*CONFINEMENTS, "none"])
 def box(request):
-    with Sandbox(request.param) as sandbox:
-        try:
-            assert sandbox.isolation == request.param
-        except ServiceError as error:
-            pytest.skip(str(error))
+    with confined_by(request.param) as sandbox:
         yield sandbox
 
 
