@@ -8,7 +8,7 @@ from typing import Any
 
 from adas.errors import PromptTooLong
 from adas.evaluation.harness import WORKSPACE_TOOLS, Harness
-from adas.evaluation.phrases import money
+from adas.evaluation.phrases import count, money
 from adas.evaluation.slots import Slots
 from adas.models.client import Client, Request
 from adas.records.base import digest
@@ -76,8 +76,12 @@ class _Journalled:
         request = replace(request, slot=self._slots.take(ask.place, request.key.partition(".")[2]))
         call = self.accepted[ask.step, ask.turn] = self.client.complete(request)
         if log.isEnabledFor(logging.DEBUG):
-            spent = money(self.journal.total.cost_usd)
-            log.debug("%.60s: %.100s (spent: %s)", ask.agent, " ".join(call.text.split()), spent)
+            said = " ".join(call.text.split()) or f"uses {count(len(call.tool_calls), 'tool')}"
+            cost = self.journal.total.cost_usd
+            room = 1000 if ask.tools else 100  # a tool loop ends with its account of the work
+            log.debug(
+                "%.60s: %s%s", ask.agent, said[:room], f" ({money(cost)} so far)" * bool(cost)
+            )
         if ask.tools and call.cut_off and call.fills_context:  # a loop can shorten its prompt
             raise PromptTooLong("The prompt left the model too little of its context to reply in.")
         return Reply(call.text, call.cut_off, [dict(each) for each in call.tool_calls])
@@ -109,9 +113,9 @@ class _Journalled:
         self.journal.require_writable()
         started = time.time()
         result, changes = self.toolbox.use(**use.arguments)
-        ran = isinstance(result, dict) and "ok" in result
-        gist = ("ok" if result["ok"] else "failed") if ran else repr(result)
-        log.debug("%s(%.60s): %.100s", use.tool, [*use.args, *use.keywords.values()], gist)
+        if log.isEnabledFor(logging.DEBUG):
+            subject = next(iter([*use.args, *use.keywords.values()]), "")
+            log.debug("  %s(%.70s): %.100s", use.tool, subject and repr(subject), _gist(result))
         return ToolCall(
             scope=self.scope,
             key=key,
@@ -124,3 +128,12 @@ class _Journalled:
             started=started,
             seconds=time.time() - started,
         )
+
+
+def _gist(result: Any) -> str:
+    if isinstance(result, dict) and "ok" in result:
+        return "ok" if result["ok"] else "failed"
+    if isinstance(result, list):
+        return count(len(result), "item")
+    lines = str(result).splitlines()
+    return lines[0] if len(lines) == 1 else count(len(lines), "line")

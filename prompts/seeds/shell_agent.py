@@ -13,11 +13,14 @@ tests. Where there is data, or a program to match, look at what it really holds 
 project's conventions and helpers, and use them.
 2. For a fault, reproduce it, and follow it to its cause before you change anything.
 3. Make the smallest change that does the whole task. Edit files in place, and write a large \
-project a few files at a time. Keep to the task's exact names, formats and messages.
-4. Run it. Try the task's own examples and the edge cases that it implies, add tests for what is \
+project a few files at a time. Keep to any names, formats and messages that the task gives. Where \
+it is silent, choose what fits the project.
+4. Run it. Try any examples in the task and the edge cases that it implies, add tests for what is \
 new, and run the project's tests. Never weaken a test, or special-case its input, to make it pass.
 5. If two tries at a fix fail, stop and question your idea of the cause.
-6. Read the task once more, check each requirement against your diff, and delete scratch files."""
+6. Read the task once more, check each requirement against your diff, and delete scratch files.
+
+In `summary`, say in a few sentences what you changed, what you assumed and what still fails."""
 
 
 def forward(self, taskInfo):

@@ -74,6 +74,19 @@ def test_the_printed_patch_is_all_the_work_and_nothing_else(adas, server, repo):
     assert contents(repo) == before | new | {"lib.py": File(FIXED.encode())}
 
 
+def test_the_user_can_follow_each_step(adas, server, repo):
+    engineer(server, tool_call("read", path="lib.py"), FIX)
+    lines = adas(*RUN, "--repo", repo).stderr.splitlines()
+    start = lines.index("  workspace.files(): 4 items")
+    assert lines[start + 1 : start + 6] == [
+        "Engineer 1: uses 1 tool",
+        "  workspace.read('lib.py'): 2 lines",
+        "Engineer 1: uses 1 tool",
+        "  workspace.edit('lib.py'): Edited lib.py at line 2.",
+        'Engineer 1: {"summary": "Done."}',
+    ]
+
+
 def test_agents_see_uncommitted_work_and_nothing_private(run, server, repo, tmp_path):
     folder_of(repo, {"once.txt": "SECRET of history"})
     git(repo, "add", "-A")

@@ -48,7 +48,8 @@ class Workspace:
         ]
 
     def read(self, path: str, start: int = 1, end: int | None = None) -> str:
-        """Gives a file's text. For a part, give its first and last line, counting from 1."""
+        """Gives a file's text. For a part, give its first and last line, counting from 1; `grep -n`
+        finds them. An agent is shown only the start and end of over 24,000 characters."""
         path, file = self._existing(path)
         if b"\0" in file.data:
             raise ValueError(f"{path} is a binary file of {len(file.data)} bytes.")
@@ -89,10 +90,10 @@ class Workspace:
         return f"Edited {path} at line {line}."
 
     def run(self, command: str, timeout: float = 120) -> Ran:
-        """Runs a shell line in the project's top folder, for at most `timeout` seconds. Gives
-        {ok, exit_code, stdout, stderr}. Files last from one command to the next; `cd`, variables
-        and background processes don't. There is no network and no git history, and packages can't
-        be installed."""
+        """Runs a shell line in the project's top folder, for at most `timeout` seconds (120 by
+        default, 600 at most), and gives its output and exit code. Files last from one command to
+        the next; `cd`, variables and background processes don't. There is no network and no git
+        history, and packages can't be installed."""
         if not isinstance(command, str) or not command.strip() or "\0" in command:
             raise ValueError('`command` must be a shell line, such as "pytest -q".')
         seconds = max(1, min(MAX_COMMAND_SECONDS, float(timeout or 120)))
