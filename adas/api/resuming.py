@@ -77,7 +77,8 @@ def settle_tasks(
         if not all(_same(getattr(tasks, name), getattr(recorded, name)) for name in fixed):
             raise InputError(f"{run.path} is a run on other tasks, or another split. {CURE}")
     names = {task.id for task in tasks.valid}
-    if any(d.evaluation and not names >= d.evaluation.task_scores.keys() for d in run.designs):
+    scored = (d.evaluation for d in run.designs if d.evaluation and d.evaluation.split != "train")
+    if any(not names >= evaluation.task_scores.keys() for evaluation in scored):
         raise InputError(f"{run.path} was scored on other tasks, or another split. {CURE}")
     return tasks
 

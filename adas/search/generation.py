@@ -103,7 +103,7 @@ class Generation:
         situation = Situation(history, designs, evidence, self.number % self.parts.parallel == 0)
         options = [
             (c, found) for c in strategy.changes if (found := c.parents(situation)) is not None
-        ]
+        ] or [(strategy.changes[0], designs[:1])]
         tried = {attempt.change for attempt in self.lost}
         options = [option for option in options if option[0].name not in tried] or options
         odds = strategy.odds(history, [change for change, _ in options])
