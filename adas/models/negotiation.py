@@ -16,6 +16,7 @@ from adas.models.failures import Refusal
 from adas.models.prompt import Prompt
 
 CAP_GROWTH = 4
+OPTIONAL = ("asks_for_usage", "streams", "takes_temperature", "takes_system_role")
 NOTES = {
     "cap_name": "sending {}",
     "limit": "capping replies at {} tokens",
@@ -104,7 +105,7 @@ class Negotiator:
             yield (plainest := replace(dialect, native_tools=False))
         for plainer in plainest.plainer_formats(prompt):
             yield (plainest := plainer)
-        for name in ("asks_for_usage", "streams", "takes_temperature"):
+        for name in OPTIONAL:
             if (name, True) not in self._worked:
                 change: dict[str, Any] = {name: False}
                 plainest = replace(plainest, **change)
@@ -128,7 +129,7 @@ class Negotiator:
                 if lasts and name != "reply_format":
                     self._usual = replace(self._usual, **{name: now})
         self._largest_cap = max(self._largest_cap, final.cap)
-        proven = ["takes_temperature", "streams", "asks_for_usage", "cap_name"]
+        proven = [*OPTIONAL, "cap_name"]
         if reply.tool_calls:
             proven.append("native_tools")
         if prompt.shape and not (prompt.may_call and final.native_tools):

@@ -309,6 +309,17 @@ def test_a_model_without_a_system_role(connect, server, wording):
     assert [request.messages for request in server.requests] == [messages, merged, merged]
 
 
+def test_a_system_role_that_is_refused_in_other_words(connect, server):
+    refusal = error(400, "Conversation roles must alternate user/assistant/user/assistant/...")
+    server.before = lambda request: refusal if request.messages[0]["role"] == "system" else None
+    client, messages = connect(), [{"role": "system", "content": "Be brief."}, *HI]
+    assert ask(client, messages=messages) == "yes"
+    server.requests.clear()
+    assert ask(client, step=1, messages=messages) == "yes"
+    (request,) = server.requests
+    assert request.schema and {"temperature", "stream"} <= request.body.keys()
+
+
 def test_a_server_that_answers_one_call_at_a_time(connect, server):
     """Whoever finds it busy times out, and that alone never uses up the patience."""
     busy, pause = threading.Lock(), threading.Event()
