@@ -6,7 +6,7 @@ from rich.syntax import Syntax
 
 from adas.evaluation import phrases
 from adas.records.designs import Design
-from adas.records.scores import RUBRIC_TOTAL
+from adas.records.scores import RUBRIC_TOTAL, Evaluation
 from adas.store.ranking import frontier, ranked
 from adas.store.run import Run
 from adas.views.terminal import console, safe, say, table
@@ -56,12 +56,19 @@ def _row(design: Design, marks: str) -> dict[str, str]:
     return {
         "Gen": (design.label if design.number else "start") + marks,
         "Name": " ".join(design.name.split())[:60],
-        "Score": phrases.share(ours) if ours and ours.score is not None else "",
+        "Score": _score(ours),
         "Judge": f"{ours.rubric.total:.0f}/{RUBRIC_TOTAL}" if ours and ours.rubric else "",
         "Imported": str(design.imported or ""),
         "Calls": f"{ours.calls:.3g}" if ours else "",
         "Per task": phrases.expense(ours) if ours else "",
     }
+
+
+def _score(ours: Evaluation | None) -> str:
+    """A few chosen tasks are no sample, so their score gets no interval."""
+    if not ours or ours.score is None:
+        return ""
+    return f"{ours.score:.0%} of {phrases.sample(ours)}" if ours.partial else phrases.share(ours)
 
 
 def _seconds(seconds: float | None) -> str:
@@ -84,7 +91,8 @@ def footnotes(run: Run) -> list[str]:
     if ours:
         notes.append("+ Nothing beats it on both score and cost.")
         largest = max(ours, key=lambda evaluation: evaluation.n)
-        notes.append(f"Scores are on {phrases.sample(largest)}, with 95% intervals.")
+        full = "Full scores" if any(evaluation.partial for evaluation in ours) else "Scores"
+        notes.append(f"{full} are on {phrases.sample(largest)}, with 95% intervals.")
     if any(design.imported and not design.evaluation for design in run.designs):
         following = "They are not ranked with ours." if ours else "`best` follows them."
         notes.append(f"Imported scores come from another judge or method. {following}")

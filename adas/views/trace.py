@@ -12,7 +12,7 @@ from adas.store.run import Run
 from adas.views.grading import answer_beside_target, failed_cases, work_of
 from adas.views.terminal import say
 from adas.views.transcript import Part, Turn, conversation_turns, events_of, trial_turns
-from adas.views.trials import TrialFinder, builds_projects
+from adas.views.trials import RESCORE, TrialFinder, builds_projects
 
 HELD_OUT = (
     "This is a held-out task. If you change a design or give a hint because of what you read here, "
@@ -77,9 +77,10 @@ def _no_trace(run: Run, design: Design, missing: str) -> InputError:
     if design.effect and design.effect.outcome == "refused":
         return InputError(f"The search refused {title}, and never ran it. See why with --meta.")
     if not design.evaluation and any(design is each for each in run.designs):
+        command = shlex.join(["adas", "search", "--archive", str(run.path), *RESCORE])
         return InputError(
             f"{title[0].upper()}{title[1:]} was imported from another tool, so it has no trace. "
-            f"To record one: adas search --archive {shlex.quote(str(run.path))} --rescore"
+            f"To record one: {command}"
         )
     return InputError(f"{run.journal.path} has no {missing} {title}.")
 

@@ -8,6 +8,8 @@ from adas.records.scores import Split, Trial
 from adas.records.tasks import Task
 from adas.store.run import Run
 
+RESCORE = ("--rescore", "--n_generation", "0")  # gives imported designs trials, and proposes none
+
 
 class TrialFinder:
     """It reads the run's tasks once, for any number of designs."""

@@ -107,7 +107,8 @@ def test_a_hopeless_design_is_stopped_and_marked(adas, server):
     seed, loser = (entry["evaluation"] for entry in adas.archive)
     assert (seed["partial"], seed["n"], loser["partial"]) == (False, 64, True)
     assert loser["n"] <= 16
-    assert "partial" in adas("show").stdout
+    (row,) = (line for line in adas("show").stdout.splitlines() if "partial" in line)
+    assert f"0% of {loser['n']} validation task" in row
     assert "No held-out test" in result.stdout
 
 

@@ -218,9 +218,10 @@ def test_the_spend_chart_follows_the_journal(climb):
     chart = charts_of(climb.designs, lambda design: "", climb.journal)[1]
     assert chart.title == "Best score against money spent"
     spent, expected = 0, {}
+    validated = {design.scope for design in climb.designs if not design.evaluation.partial}
     for line in map(json.loads, climb.journal.path.read_text().splitlines()):
         spent += line["cost_usd"] if line["kind"] == "Call" else 0
-        if line["kind"] == "Trial" and line["repeat"] == 0:
+        if line["kind"] == "Trial" and line["repeat"] == 0 and line["scope"] in validated:
             is_valid = line["task"] in {task.id for task in climb.tasks.valid}
             expected |= {line["scope"]: spent} if is_valid else {}
     assert {p.design.scope: p.x for p in chart.points} == pytest.approx(expected)
@@ -286,6 +287,9 @@ def test_an_imported_archive_is_made_readable(run, written, monkeypatch):
     assert "25.5%" in part(path, 'id="row-1"', "</tr>")
     assert "Overall Idea: Debate. Steps: Ask. Vote." in second
     assert "didn't crash, so that score is ignored" in third
+    rescore = "adas search --archive 'my run.json' --rescore --n_generation 0"
+    assert rescore in first
+    assert rescore in words(part(path, 'id="verdict"'))
     assert "That applies to 1 design." in words(part(path, 'id="all-designs"'))
     assert run.designs[0].thought == entries[0]["thought"]
 

@@ -77,7 +77,7 @@ def test_a_held_out_task_is_called_one(climb, capsys):
 def test_an_imported_design_has_no_trace(run):
     run.path.write_text('[{"name": "Old", "code": "", "generation": 1, "fitness": "79 / 80"}]')
     run = Run(run.path)
-    with pytest.raises(InputError, match=r"imported .* has no trace.* --rescore"):
+    with pytest.raises(InputError, match=r"imported .* has no trace.* --rescore --n_generation 0"):
         show_trial(run, run.best, None)
     with pytest.raises(InputError, match="imported"):
         show_meta(run, run.best)

@@ -6,7 +6,7 @@ from pathlib import Path
 from adas.records.designs import Design
 from adas.records.scores import Trial
 from adas.store.run import Run
-from adas.views.trials import builds_projects
+from adas.views.trials import RESCORE, builds_projects
 
 Words = list[str]  # quoted for a shell
 
@@ -34,6 +34,9 @@ class Commands:
     def run(self, design: Design) -> Words:
         out = ["--out", "app/"] * builds_projects(self._run)
         return [*self.adas("run", design=design), "--task", '"..."', *out]
+
+    def rescore(self) -> Words:
+        return self.adas("search", *RESCORE)
 
     def trace(self, design: Design, trial: Trial) -> Words:
         task = [f"--task={trial.task}"] if trial.task.startswith("-") else ["--task", trial.task]

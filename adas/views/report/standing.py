@@ -37,10 +37,7 @@ def standing_of(run: Run) -> Standing:
     state, settings = run.state, run.settings
     if not settings and run.only_imported and run.designs:
         detail = "This archive came from another tool, without a journal."
-        advice = "To measure its designs here, add the flags for your tasks and models to:"
-        return Standing(
-            "imported", "Imported", detail, advice, ["--rescore", "--n_generation", "0"]
-        )
+        return Standing("imported", "Imported", detail)
     if not settings:
         return Standing("imported", "No journal", "So how far the run got is not recorded.")
     done = run.archive.last_generation
