@@ -136,4 +136,5 @@ def _gist(result: Any) -> str:
     if isinstance(result, list):
         return count(len(result), "item")
     lines = str(result).splitlines()
-    return lines[0] if len(lines) == 1 else count(len(lines), "line")
+    is_short = len(lines) == 1 or str(result).startswith("Error:")
+    return lines[0] if is_short else count(len(lines), "line")

@@ -75,12 +75,15 @@ def test_the_printed_patch_is_all_the_work_and_nothing_else(adas, server, repo):
 
 
 def test_the_user_can_follow_each_step(adas, server, repo):
-    engineer(server, tool_call("read", path="lib.py"), FIX)
+    missed = tool_call("edit", path="lib.py", old="return y", new="")
+    engineer(server, tool_call("read", path="lib.py"), missed, FIX)
     lines = adas(*RUN, "--repo", repo).stderr.splitlines()
     start = lines.index("  workspace.files(): 4 items")
-    assert lines[start + 1 : start + 6] == [
+    assert "Error: lib.py is unchanged." in lines.pop(start + 4)
+    assert lines[start + 1 : start + 7] == [
         "Engineer 1: uses 1 tool",
         "  workspace.read('lib.py'): 2 lines",
+        "Engineer 1: uses 1 tool",
         "Engineer 1: uses 1 tool",
         "  workspace.edit('lib.py'): Edited lib.py at line 2.",
         'Engineer 1: {"summary": "Done."}',
