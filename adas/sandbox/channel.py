@@ -12,6 +12,7 @@ from typing import Any
 from adas.sandbox.limits import MB, MESSAGE_BYTES, PATIENCE_SECONDS
 from adas.sandbox.usage import TICK_SECONDS, Stopped
 
+LONGEST_WAIT_SECONDS = 2
 DIED = "ended abruptly: it exited, crashed or used too much time or memory"
 
 
@@ -28,6 +29,7 @@ class Channel:
         self._socket, self.theirs = socket.socketpair()
         self._socket.settimeout(PATIENCE_SECONDS)
         self._buffer = bytearray()
+        self._heard = time.monotonic()
         self._sending = threading.Lock()
         self.last_line = b""
         self.send_failed = False  # half a message is of no use, so the job must start again
@@ -44,7 +46,10 @@ class Channel:
         """A design's next line, or None for now. It may sleep freely while it is `waiting`."""
         if b"\n" not in self._buffer:
             started = time.monotonic()
-            if ready := readable([self._socket, self._control], TICK_SECONDS):
+            # A model may take minutes, so the longer it has taken, the less often we wake.
+            patience = min((started - self._heard) / 2, LONGEST_WAIT_SECONDS) if waiting else 0
+            if ready := readable([self._socket, self._control], max(patience, TICK_SECONDS)):
+                self._heard = time.monotonic()
                 self._fill_buffer(self._socket.fileno() in ready)
             self._tick(time.monotonic() - started, waiting)
         if (end := self._buffer.find(b"\n")) < 0:
