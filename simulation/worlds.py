@@ -62,9 +62,7 @@ class HiddenRules:
     checking: float = 0  # the share of wrong drafts that a second call corrects
 
     def chance(self, item, sentences):
-        reversed_rules = (rule.replace("Follow", "Reverse") in sentences for rule in item.rules)
-        is_told = all(rule in sentences for rule in item.rules) and not any(reversed_rules)
-        return (0.98 if is_told else 0.35) * 0.93 ** _count(sentences, "Dwell")
+        return (0.98 if _is_told(item, sentences) else 0.35) * 0.93 ** _count(sentences, "Dwell")
 
     def lesson(self, failed, sentences, prompt, rng):
         """The sentence that the proposer adds, having seen these items fail."""
@@ -115,11 +113,29 @@ class SmallGains(HiddenRules):
         return rng.choice(new) if new else filler(rng)
 
 
+@dataclass(frozen=True)
+class Messy(SpecialCases):
+    """A tenth of the items are never answered rightly, and every sentence costs 1% of accuracy.
+
+    The agent is right 90% of the time with an item's rules or its answer, and 15% without.
+    """
+
+    right: float = 0.7
+    general: float = 0.75
+
+    def chance(self, item, sentences):
+        is_given = MEMORY.format(item.number, item.answer) in sentences
+        usual = 0.9 if is_given or _is_told(item, sentences) else 0.15
+        distraction = 0.99 ** len(sentences) * 0.93 ** _count(sentences, "Dwell")
+        return usual * distraction * (item.number % 10 > 0)
+
+
 WORLDS = {
     "rules": HiddenRules(),
     "rules, half right": HiddenRules(right=0.5),
     "special cases": SpecialCases(),
     "small gains": SmallGains(),
+    "messy": Messy(),
 }
 
 
@@ -129,6 +145,11 @@ def filler(rng):
 
 def sentences_in(text):
     return dict.fromkeys(SENTENCE.findall(text))
+
+
+def _is_told(item, sentences):
+    reversed_rules = (rule.replace("Follow", "Reverse") in sentences for rule in item.rules)
+    return all(rule in sentences for rule in item.rules) and not any(reversed_rules)
 
 
 def _count(sentences, start):

@@ -7,7 +7,7 @@ from statistics import fmean
 MIN_TASKS = 20
 FIRST_STAGE = 10
 GROWTH = 1.4
-DOUBT = 1.2  # standard errors granted to a design that trails; see benchmarks/racing.py
+DOUBT = 1.2  # standard errors granted to a design that trails
 
 
 def stages(n_tasks: int) -> list[int]:

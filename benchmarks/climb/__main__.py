@@ -1,6 +1,7 @@
 """ADAS beside GEPA in simulated worlds, for the same calls: python -m benchmarks.climb [PART...]
 
-The search was tuned on seeds 0 to 9, where GEPA's settings are chosen too. Reports start at 100.
+The search was tuned on seeds 0 to 9, and reports start at 100. GEPA is given the benefit of
+hindsight: it runs with several settings, and the best on the reported seeds is shown.
 """
 
 import argparse
@@ -18,10 +19,10 @@ from benchmarks.climb.ours import in_process, over_http
 from benchmarks.climb.theirs import run_gepa
 from simulation.worlds import WORLDS
 
-TUNING_SEEDS, FIRST_SEED = range(10), 100
+FIRST_SEED = 100
 GEPA_SETTINGS = [
     {"candidate_selection_strategy": parents, "reflection_minibatch_size": size}
-    for parents, size in itertools.product(("pareto", "current_best"), (1, 3, 6, 12))
+    for parents, size in itertools.product(("pareto", "current_best"), (1, 3, 6))
 ]
 
 
@@ -56,10 +57,10 @@ MECHANISMS = {
 }
 
 
-def best_gepa(contest):
+def best_gepa(contest, seeds):
     def accuracy(settings):
-        tuning = (replace(contest, seed=seed, latency=0) for seed in TUNING_SEEDS)
-        return fmean(run_gepa(each, **settings).accuracy for each in tuning)
+        results = measure(partial(run_gepa, **settings), replace(contest, latency=0), seeds)[0]
+        return fmean(result.accuracy for result in results)
 
     settings = max(GEPA_SETTINGS, key=accuracy)
     return partial(run_gepa, **settings), "{}, minibatch {}".format(*settings.values())
@@ -87,7 +88,7 @@ def beside_gepa(contests, seeds, ours=in_process):
     columns = "World", "Search", "True accuracy", "Calls", "Tokens", "Seconds", "CPU seconds"
     row(*columns, is_header=True)
     for name, contest in contests.items():
-        theirs, settings = best_gepa(contest)
+        theirs, settings = best_gepa(contest, seeds)
         for search, label in (ours, "ADAS"), (theirs, f"GEPA ({settings})"):
             results, wall, cpu = measure(search, contest, seeds)
             calls, tokens = (fmean(result[column] for result in results) for column in (1, 2))
@@ -101,7 +102,11 @@ def mechanisms(contests, seeds):
         row(name, *(accuracy_of(measure(search, each, seeds)[0]) for each in contests.values()))
 
 
-PARTS = {"gepa": beside_gepa, "mechanisms": mechanisms, "http": partial(beside_gepa, ours=over_http)}
+PARTS = {
+    "gepa": beside_gepa,
+    "mechanisms": mechanisms,
+    "http": partial(beside_gepa, ours=over_http),
+}
 
 
 def main():

@@ -7,11 +7,12 @@ stand-in for the sandbox, and the journal stays in memory. The search is the pro
 import json
 import tempfile
 import time
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from types import SimpleNamespace
+from unittest.mock import patch
 
 import adas
 from adas.assembly.harness import open_harness
@@ -53,7 +54,8 @@ def in_process(contest, vary=lambda strategy: strategy, inspect=None, **flags):
         evaluator.prepare(tasks)
         structure = Structure(lambda code: [], lambda code: [_execute(code, "", str)[1]])
         parts = {"strategy": vary(build_strategy(settings)), "structure": structure}
-        with suppress(BudgetReached):
+        generations = ThreadPoolExecutor if contest.latency else lambda size: _InTurn()
+        with suppress(BudgetReached), patch("adas.search.loop.ThreadPoolExecutor", generations):
             build_search(run, tasks, evaluator, False, [], **parts).carry_out()
         if inspect:
             inspect(run)
@@ -89,6 +91,18 @@ def _harness():
     """It stays open, and serves only to describe the design API."""
     opening = open_harness(Settings(**USUAL), domain=FromPython.scored_by(score))
     return opening, opening.__enter__()
+
+
+class _InTurn(Executor):
+    """Generations plan as if side by side, but run in turn, so the budget ends each run alike."""
+
+    def submit(self, work):
+        future = Future()
+        try:
+            future.set_result(work())
+        except BudgetReached as error:
+            future.set_exception(error)
+        return future
 
 
 class _MemoryJournal(Journal):

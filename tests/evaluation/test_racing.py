@@ -1,9 +1,9 @@
-import pytest
+import random
+
 from hypothesis import given
 from hypothesis import strategies as st
 
 from adas.evaluation.racing import can_still_lead, stages
-from benchmarks.racing import DIFFICULTIES, accuracies, race, simulate
 
 
 @given(st.integers(1, 100_000))
@@ -34,20 +34,17 @@ def test_a_design_that_equals_the_leader_goes_on_since_it_may_be_cheaper(leader)
     assert all(can_still_lead(leader[:size], leader) for size in stages(len(leader)))
 
 
-def test_the_simulation_spares_starting_designs_and_hides_recent_leaders():
-    poor, good = [0.0] * 40, [1.0] * 40
-    assert race([0, 0, 1, 4, 5], [poor, poor, good, poor, poor]) == (2, [40, 40, 40, 40, 10])
+def races(accuracy, leaders):
+    """For each of many designs, how many of 128 tasks it runs before it is stopped."""
+    rng = random.Random(0)
+    for _ in range(200):
+        ours, theirs = ([rng.random() < p for _ in range(128)] for p in (accuracy, leaders))
+        yield next((n for n in stages(128) if not can_still_lead(ours[:n], theirs)), 128)
 
 
-@pytest.mark.parametrize("shared", DIFFICULTIES.values())
-@pytest.mark.parametrize("name", ["mgsm", "drop"])
-def test_half_the_trials_lose_under_a_point(shared_data, name, shared):
-    designs = accuracies(shared_data / "archives" / f"{name}_gpt3.5_results.json")
-    result = simulate(designs, shared, n_tasks=128, runs=200)
-    assert result.trials <= 0.5
-    assert result.loss <= 1
+def test_a_poor_design_takes_under_half_the_trials():
+    assert sum(races(0.35, leaders=0.5)) < 200 * 128 / 2
 
 
-def test_a_late_breakthrough_is_kept():
-    designs = [(0, 0.5)] + [(number, 0.4) for number in range(1, 10)] + [(10, 0.7)]
-    assert simulate(designs, 0.6, n_tasks=128, runs=200).loss <= 1
+def test_a_breakthrough_is_rarely_stopped():
+    assert sum(size < 128 for size in races(0.7, leaders=0.5)) <= 10

@@ -79,6 +79,11 @@ def test_the_names_of_classes_are_no_leak():
     assert not leaks(f"return {label!r}", tasks)
 
 
+def test_what_a_training_task_taught_is_no_leak():
+    code = "def forward(self, taskInfo):\n    return 'For example, 48213.'"
+    assert not leaks_answers(code, TASKS, [Task(inputs="How big is the town?", targets="48213")])
+
+
 def test_tasks_without_answers():
     assert not leaks("return None", [Task(inputs="Build something.")])
     assert not leaks("return 48213", [])

@@ -1,9 +1,14 @@
 import random
 from collections import Counter
 
-from adas.records.designs import Design, Imported
+from adas.records.designs import Design, Effect, Imported, Progress
 from adas.records.scores import Evaluation, Rubric
-from adas.search.parents import Plan, choose_plan
+from adas.search.change import Situation
+from adas.search.changes import anew, cross, prune, repair, rewire, rewrite, simplify
+from adas.search.evidence import Evidence
+from adas.search.history import History
+from adas.search.odds import learned_odds
+from adas.search.parents import leader_and_rival
 
 ONE_CALL = "def forward(self, task):\n    return LLMAgentBase(['answer'], 'A')([task], 'Go.')[0]"
 
@@ -26,64 +31,89 @@ def judged(label, **marks):
     return design(label, [None], rubric=rubric)
 
 
-def plans(designs, count=400):
-    return [choose_plan(designs, random.Random(seed)) for seed in range(count)]
+def child(number, parent, scores, outcome="kept", change="repair", gain=0, **fields):
+    effect = Effect(outcome=outcome, reason="", beside=parent, gain=gain)
+    marks = {"generation": number, "change": change, "effect": effect}
+    return design(str(number), scores, [parent], **fields).model_copy(update=marks)
 
 
-def parents(designs, count=400):
-    return Counter(parent.label for plan in plans(designs, count) for parent in plan.parents)
+def draws(designs, count=300):
+    history = History(designs, {}, 100)
+    return [[d.label for d in leader_and_rival(history, random.Random(n))] for n in range(count)]
 
 
-def changes(designs):
-    return {plan.change for plan in plans(designs)}
+def parents(designs):
+    return Counter(label for labels in draws(designs) for label in labels[:1])
 
 
-def test_a_specialist_is_a_parent_and_a_design_that_is_never_best_is_not():
+def changes(designs, failures=()):
+    situation = Situation(History(designs, {}, 0), designs, Evidence(failures), True)
+    kinds = [module.CHANGE for module in (anew, cross, prune, repair, rewire, rewrite, simplify)]
+    return {c.name: len(found) for c in kinds if (found := c.parents(situation)) is not None}
+
+
+def test_a_close_specialist_is_a_parent_and_a_design_that_is_never_best_is_not():
     designs = [
         design("top", [1, 1, 0]),
-        design("niche", [0, 0, 0.5]),
+        design("niche", [0, 0.5, 1]),
         design("fair", [0.9, 0.9, 0]),
     ]
     drawn = parents(designs)
     assert drawn["top"] > drawn["niche"] > drawn["fair"] == 0
 
 
-def test_a_task_that_all_pass_or_all_fail_makes_nobody_best():
-    assert set(parents([design("good", [1, 0, 1]), design("poor", [1, 0, 0])])) == {"good"}
+def test_a_specialist_far_behind_is_not():
+    designs = [design("top", [1] * 30 + [0] * 10), design("niche", [0] * 30 + [1] * 10)]
+    assert set(parents(designs)) == {"top"}
 
 
-def test_few_children_are_favoured():
-    children = [design(f"child{n}", [0, 0], parents=["busy"]) for n in range(5)]
-    drawn = parents([design("busy", [1, 0]), design("idle", [0, 1]), *children])
+def test_rivals_with_few_children_are_favoured():
+    rivals = [design("busy", [0, 0, 1, 0]), design("idle", [0, 0, 0, 1])]
+    children = [child(n, "busy", [0], "dropped", partial=True) for n in range(1, 6)]
+    designs = [design("top", [1, 1, 0, 0]), *rivals, *children]
+    drawn = Counter(label for labels in draws(designs) for label in labels)
     assert drawn["idle"] > 2 * drawn["busy"] > 0
 
 
-def test_partial_and_leaking_designs_are_no_parents():
-    untrusted = [design("partial", [1], partial=True), design("leak", [1, 1], leaks_answers=True)]
-    assert set(parents([*untrusted, design("honest", [0, 0.5])])) == {"honest"}
-    assert set(plans(untrusted)) == {Plan("anew", ())}
+def test_dropped_and_leaking_designs_are_no_parents():
+    dropped = child(1, "honest", [1], "dropped", partial=True)
+    leak = design("leak", [1, 1], leaks_answers=True)
+    assert set(parents([design("honest", [0, 0.5]), leak, dropped])) == {"honest"}
 
 
-def test_in_a_mass_tie_the_cheapest_lead():
-    drawn = parents([design(str(n), [1, 1], cost_usd=200 - n) for n in range(200)], 100)
-    assert drawn.most_common(1)[0][0] == "199"
-    assert 1 < len(drawn) <= 8
+def test_a_proven_fix_leads_before_it_is_validated():
+    designs = [design("start", [1, 0] * 15), child(1, "start", [1], gain=0.05, partial=True)]
+    assert set(parents(designs)) == {"1"}
+    assert History(designs, {}, 0).leader.label == "start"
+
+
+def test_in_a_mass_tie_the_cheapest_leads():
+    assert set(parents([design(str(n), [1, 1], cost_usd=200 - n) for n in range(200)])) == {"199"}
 
 
 def test_the_rubric_stands_in_for_tests():
-    designs = [judged("best", a=9, b=5), judged("niche", a=1, b=8), judged("fair", a=8, b=5)]
+    designs = [judged("best", a=9, b=5), judged("niche", a=5, b=8), judged("fair", a=8, b=5)]
     assert set(parents([*designs, design("crashed", [None], faults=1)])) == {"best", "niche"}
-    assert "repair" in changes(designs)
 
 
-def test_every_change_is_asked_for_with_its_number_of_distinct_parents():
-    drawn = plans([design("a", [1, 0]), design("b", [0, 1])])
-    sizes = {(plan.change, len({parent.label for parent in plan.parents})) for plan in drawn}
-    assert sizes == {("repair", 1), ("cross", 2), ("simplify", 1), ("recast", 1), ("anew", 0)}
+def test_each_change_applies_where_it_can_with_its_number_of_parents():
+    always = {"anew": 0, "rewire": 1, "rewrite": 1}
+    assert changes([]) == {"anew": 0}
+    assert changes([design("a", [1, 1], calls=1)]) == always
+    two = [design("a", [1, 0]), design("b", [0, 1])]
+    assert changes(two, ["a failure"]) == always | {"repair": 1, "cross": 2, "simplify": 1}
 
 
-def test_a_flawless_lone_call_can_only_be_recast():
-    assert changes([design("a", [1, 1], calls=1)]) == {"recast", "anew"}
+def test_changes_that_pay_are_asked_for_more_and_none_is_given_up():
+    def ratio(*generations):
+        progress = {d.number: Progress(calls={d.change: 30}) for d in generations}
+        history = History([design("start", [1, 0, 0, 0] * 6), *generations], progress, 100)
+        rewording, repairing = learned_odds(history, [rewrite.CHANGE, repair.CHANGE])
+        return rewording / repairing
+
+    idle = [child(n, "start", [0], "dropped", partial=True) for n in range(1, 9)]
+    paying = child(9, "start", [1], change="rewrite", gain=0.2, partial=True)
+    assert ratio() < ratio(paying) < ratio(*idle, paying) <= 10 * ratio() + 1e-9
 
 
 def test_imported_scores_count_only_until_there_are_ours():
@@ -91,17 +121,10 @@ def test_imported_scores_count_only_until_there_are_ours():
         Design(label=str(n), code=ONE_CALL, imported=Imported(score=n / 80, is_marks=True))
         for n in range(30)
     ]
-    assert parents(designs).most_common(1)[0][0] == "29"
-    assert "0" not in parents(designs)
-    assert changes(designs) == {"cross", "recast", "anew"}
+    assert set(parents(designs)) == {"29"}
     assert set(parents([*designs, design("ours", [0])])) == {"ours"}
 
 
 def test_no_scores_and_no_designs():
-    assert set(parents([Design(label=label, code="(") for label in "ab"])) == {"a", "b"}
-    assert choose_plan([], random.Random(0)) == Plan("anew", ())
-
-
-def test_a_seed_decides_the_plan():
-    designs = [design(str(n), [n >> bit & 1 for bit in range(5)]) for n in range(30)]
-    assert plans(designs, 20) == plans(designs, 20)
+    assert set(parents([Design(label=label, code="(") for label in "ab"])) == {"a"}
+    assert draws([], 1) == [[]]

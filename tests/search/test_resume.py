@@ -27,6 +27,16 @@ def test_four_and_three_generations_equal_seven(adas):
     assert essence(adas.archive) == essence(whole)
 
 
+def test_a_run_with_scores_on_training_tasks_resumes_as_if_it_had_not_stopped(search):
+    def story(run):
+        return [(design.code, design.parents, design.effect) for design in run.designs]
+
+    stopped = search(n_generation=3, parallel=2)
+    assert "train" in {design.evaluation.split for design in stopped.designs}
+    whole = search(n_generation=6, parallel=2, expr_name="whole")
+    assert story(search(n_generation=6, parallel=2)) == story(whole)
+
+
 def test_a_complete_run_is_left_alone(adas, server):
     tasks = doubles(3)
     quick_search(adas, tasks=tasks)
@@ -125,6 +135,8 @@ def test_the_published_archive_resumes_with_no_value_changed(adas, shared_data):
     published = json.loads(text)
     kept = [dict(entry) for entry in adas.archive[: len(published)]]
     assert sum(bool(entry.pop("evaluation", None)) for entry in kept) == 3  # the top few
+    assert "The top 3 are scored first" in result.stderr
+    assert adas.archive[len(published)]["name"] == "cot"
     assert kept == published
     assert [entry["generation"] for entry in adas.archive[-2:]] == [31, 32]
     assert "imported" in result.stderr

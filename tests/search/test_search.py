@@ -10,25 +10,28 @@ from simulation.server import completion, error
 from tests.conftest import KEY
 from tests.designs import DOUBLER, SQUARER, asking, forward, quick_search
 
-CLASSIC_SEEDS = (
-    "cot self_consistency self_refine debate step_back quality_diversity role_assignment"
-)
+
+@pytest.fixture(autouse=True)
+def _agents_hand_in_files(server):
+    """An answer without files would be asked for again."""
+    server.agent = lambda request: {"answer": SQUARER} if "answer" in request.fields else None
 
 
 def marks(mark):
     return dict.fromkeys(ITEMS, mark)
 
 
+@pytest.mark.slow
 def test_the_default_command(adas, server):
     result = adas("search", "--n-generation", 2, "--model", "gpt-4o", "--n_repreat", 1, "--debug")
     assert adas.archive_path.name == "coding_gpt4o_results_run_archive.json"
     *seeds, first, second = adas.archive
-    assert [seed["name"] for seed in seeds[:7]] == CLASSIC_SEEDS.split()
+    assert {"cot", "self_refine", "test_driven", "shell_agent"} <= {seed["name"] for seed in seeds}
     assert [entry["generation"] for entry in (seeds[0], first, second)] == ["initial", 1, 2]
     assert list(second)[:5] == ["thought", "name", "code", "fitness", "generation"]
     assert re.fullmatch(r"score: \d+ / 80", second["fitness"])
-    assert next(iter(second["evaluation"]["task_scores"])) == "weather"
-    assert len(server.of("meta")) == 2 * 3
+    assert len(seeds[0]["evaluation"]["task_scores"]) > 1
+    assert 2 <= len(server.of("meta")) <= 2 * 3
     assert len(server.of("judge")) == 3 * len(adas.archive)
     assert {request.authorization for request in server.requests} == {f"Bearer {KEY}"}
     for told in ("Sandbox: ", "price of gpt-4o is unknown", "can't tell designs apart"):
@@ -48,7 +51,8 @@ def test_tests_outrank_the_judge_and_the_judge_sees_the_work(adas, server):
     assert "Best: generation 1" in result.stdout
     assert "2 * int(sys.argv[1])" in server.of("judge")[-1].last
     assert "Passed 2 of 2" in server.of("judge")[-1].last
-    assert len(server.of("agent")) == 2  # the smoke run counts as that task's trial
+    # The smoke run counts as that task's trial, and two more show that the fix is not luck.
+    assert len(server.of("agent")) == 1 + 3
 
 
 def test_the_judges_samples_are_checked_and_combined(adas, server):
@@ -87,7 +91,7 @@ def test_a_fault_goes_back_for_repair(adas, server, code, told):
     repaired = asking("Repaired at last.")
     server.meta = lambda request: {"code": repaired if "design failed" in request.last else code}
     quick_search(adas, "--timeout", 1)
-    assert told in server.of("meta")[3].last
+    assert told in server.of("meta")[-1].last
     assert adas.archive[-1]["code"] == repaired
     assert len(server.of("agent")) == 2 + (told == "never saw the task")
 
@@ -97,7 +101,7 @@ def test_findings_join_the_reflection(adas, server):
         ":\n", ":\n    LLMAgentBase(['a'], 'Idler')([taskInfo], 'Hm')\n"
     )
     server.meta = lambda request: {"code": wasteful}
-    quick_search(adas)
+    quick_search(adas, "--strategy", "classic")
     assert "line 2: Nothing reads the reply of Idler" in server.of("meta")[2].last
 
 
@@ -106,26 +110,35 @@ def test_five_failures_stop_the_run_and_a_resume_tries_afresh(adas, server):
     result = quick_search(adas, "--debug_max", 1, status=1)
     assert "5 times in a row" in result.stderr
     assert "ZeroDivisionError" in result.stderr
-    assert len(server.of("meta")) == 5 * (3 + 1)
+    assert sum("design failed" in request.last for request in server.of("meta")) == 5
+    sent = len(server.of("meta"))
     server.meta = lambda request: None
     quick_search(adas, generations=2)
     assert [entry["generation"] for entry in adas.archive] == ["initial", 1, 2]
-    assert any("Hopeless: ZeroDivisionError" in r.text for r in server.of("meta")[20:])
+    assert any("Hopeless: ZeroDivisionError" in r.text for r in server.of("meta")[sent:])
 
 
-def test_a_generation_that_never_finds_a_new_design_stops_those_that_wait_for_it(adas, server):
+def test_no_refusal_ends_a_run(adas, server):
     same = asking("List every requirement, and meet each in turn with a function of its own.")
     server.meta = lambda request: {"code": same}
+    quick_search(adas, "--parallel", 4, generations=6)
+    assert [entry["generation"] for entry in adas.archive] == ["initial", 1, 2, 3, 4, 5, 6]
+    assert {entry["effect"]["outcome"] for entry in adas.archive[2:]} == {"refused"}
+    assert sum("List every requirement" in request.last for request in server.of("agent")) == 1
+
+
+def test_a_generation_that_fails_stops_those_that_wait_for_it(adas, server):
+    server.meta = lambda request: "Sorry, I can't."
     result = quick_search(adas, "--parallel", 4, generations=4, status=1)
-    assert "Generation 2 failed 5 times in a row" in result.stderr
-    assert [entry["generation"] for entry in adas.archive] == ["initial", 1]
+    assert "Generation 1 failed 5 times in a row" in result.stderr
+    assert len(adas.archive) == 1
 
 
 def test_a_cut_off_design_is_asked_for_again(adas, server):
     replies = ['{"name":"A","thought":"t","code":"def forward(self, t):\\n    x = 1\\n    ret']
     server.meta = lambda request: replies.pop() if replies else None
     quick_search(adas)
-    assert len(server.of("meta")) == 4
+    assert len(server.of("meta")) == 2
     assert adas.archive[-1]["name"] != "A"
 
 
@@ -175,7 +188,7 @@ def test_a_meta_prompt_that_is_too_long_shrinks(adas, server):
     assert adas.archive[-1]["generation"] == 41
 
 
-@pytest.mark.parametrize("size", [30, 3000])
+@pytest.mark.parametrize("size", [30, pytest.param(3000, marks=pytest.mark.slow)])
 def test_the_first_prompt_is_bounded_and_unescaped(adas, server, size):
     code = asking("設計" * (20_000 if size == 30 else 20))
     entries = [

@@ -6,6 +6,8 @@ import threading
 import time
 from collections import Counter
 
+import pytest
+
 from simulation.server import Raw, completion, error
 from tests.designs import DOUBLE, DOUBLER, SQUARER, forward, quick_flags
 from tests.search.test_resume import essence
@@ -33,6 +35,7 @@ def agent(request):
     return {"answer": request.random().choice([DOUBLER, SQUARER, "no files"])}
 
 
+@pytest.mark.slow
 def test_soak(adas, server):
     server.meta, server.agent = meta, agent
     tasks = [DOUBLE | {"inputs": f"Double it, take {n}."} for n in "abc"]

@@ -11,6 +11,7 @@ from adas.search.testing import Tester, fine_score
 from adas.tools.examples import Examples
 
 BATCHES = (2, 4, 10)  # of other failures
+UNTRIED = 2  # training tasks
 FEWEST_TO_TELL = 8
 PASSES_TRIED = 4
 HARM_PRIOR, HARM_SURE = 0.05, 0.9
@@ -39,7 +40,13 @@ def share_of_others_fixed(
         better = [trial for trial in trials if (fine_score(trial) or 0) > expected[trial.task]]
         if any(_beats(tester, trial, parent) for trial in better):
             return len(better) / tried
-    return 0
+    # The failures known so far may include none of this kind.
+    met = expected.keys() | seen | tester.scores(parent).keys()
+    untried = [{"inputs": t.inputs, "id": t.id} for t in tester.train if t.id not in met]
+    batch = [other["id"] for other in Examples(untried).nearest(like, UNTRIED)]
+    passed = [trial.task for trial in tester.once_more(child, batch) if trial.score == 1]
+    failed = sum(trial.score != 1 for trial in tester.once_more(parent, passed))
+    return failed / (tried + len(batch))
 
 
 def _beats(tester: Tester, trial: Trial, parent: Design) -> bool:
