@@ -93,9 +93,9 @@ def cluster_runner(address: str, sandbox: Sandbox) -> Iterator[Runner]:
         future = client.submit(run_on_worker, setup, program, files, pure=False)
         while True:
             try:
-                return future.result(WAIT_FOR_WORKER_SECONDS)  # type: ignore[no-any-return]
+                return future.result(WAIT_FOR_WORKER_SECONDS)
             except TimeoutError:  # a long queue is no failure
-                if future.done() or not client.nthreads():
+                if future.done() or not client.nthreads():  # type: ignore[no-untyped-call]
                     raise
 
     def run(program: Program) -> Result:

@@ -83,7 +83,7 @@ def _enter_private_root(root: str, mounts: list[list[str]]) -> None:
     for option, *source, path in [["--tmpfs", "/"], *mounts]:
         (target := Path(root + path)).parent.mkdir(parents=True, exist_ok=True)
         if option == "--symlink":
-            target.symlink_to(*source)
+            target.symlink_to(source[0])
             continue
         if not target.exists():
             target.touch() if source and not Path(*source).is_dir() else target.mkdir()
