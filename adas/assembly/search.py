@@ -13,7 +13,7 @@ from adas.evaluation.harness import Harness
 from adas.evaluation.standins import dry_runs
 from adas.events import Listener
 from adas.records.tasks import Tasks
-from adas.search.blueprint import EXAMPLE_COUNTS, Rewording, blueprint_form
+from adas.search.blueprint import EXAMPLE_COUNTS, Rewording
 from adas.search.conversation import MetaAgent
 from adas.search.ending import Ending
 from adas.search.finalists import Finalists
@@ -22,7 +22,7 @@ from adas.search.generation import Parts
 from adas.search.in_flight import InFlight
 from adas.search.log import write_log
 from adas.search.loop import Search
-from adas.search.offers import blueprint_tools, share_answered_by_examples
+from adas.search.offers import Offers, blueprint_tools, share_answered_by_examples
 from adas.search.proposal import Proposal
 from adas.search.recorder import Recorder
 from adas.search.starting import Start, ToScore, to_score
@@ -121,17 +121,19 @@ def _meta_agent(evaluator: Evaluator, tasks: Tasks) -> MetaAgent:
         "only_prompts": bool(settings.only),
     }
     is_small = client.model("meta").is_small
-    agent = MetaAgent(client, "", Proposal, settings.hint, SMALL_ROOM if is_small else 1)
+    agent = MetaAgent(client, "", lambda _: Proposal, settings.hint, SMALL_ROOM if is_small else 1)
     if not settings.blueprint:
         api = harness.describe_api([*tasks.valid, *tasks.train], client.agent_models)
         judged, trains = harness.domain.builds_projects, bool(tasks.train)
         system = render("meta/system", api=api, judged=judged, has_training=trains, **told)
         return replace(agent, system=system)
     tools, counts = blueprint_tools(harness.tools, tasks.valid), EXAMPLE_COUNTS * bool(examples)
+    offers = Offers(counts, bool(told["answered_by_examples"]), tools, is_small)
     return replace(
         agent,
         system=render("meta/blueprint_system", example_counts=counts, tools=tools, **told),
-        form=Rewording if settings.only else blueprint_form(bool(examples), tools, is_small),
+        form=(lambda _: Rewording) if settings.only else offers.form,
         reads_code=not is_small,
         reflects=not is_small,
+        reminder=render("meta/blueprint_reminder", **told) if is_small else "",
     )

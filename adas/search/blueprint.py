@@ -12,6 +12,7 @@ from adas.search.syntax import strings
 from adas.templates import render
 
 EXAMPLE_COUNTS = (0, 2, 4, 8)
+MOST_STEPS = 4
 NO_TOOL = "none"
 
 
@@ -34,13 +35,12 @@ class Blueprint(ShortForm):
         return render("meta/blueprint_code", **choices) + "\n"
 
 
-def blueprint_form(has_examples: bool, tools: Sequence[str], must_choose: bool) -> type[Form]:
-    """A blueprint that offers solved examples and tools, where the run has them.
-
-    A small model skips any field that it may, so it `must_choose`.
-    """
+def blueprint_form(
+    example_counts: Sequence[int], tools: Sequence[str], most_steps: int, must_choose: bool
+) -> type[Form]:
+    """A small model skips any field that it may, so it `must_choose`."""
     offers: dict[str, Any] = {
-        "solved_examples": EXAMPLE_COUNTS * has_examples,
+        "solved_examples": tuple(example_counts),
         "tool": tools and (NO_TOOL, *tools),
     }
     fields: dict[str, Any] = {
@@ -48,8 +48,12 @@ def blueprint_form(has_examples: bool, tools: Sequence[str], must_choose: bool) 
         for name, options in offers.items()
         if options
     }
-    fields["steps"] = list[Step], Field(min_length=1, max_length=4)
+    fields["steps"] = list[Step], Field(min_length=1, max_length=most_steps)
     return create_model("Blueprint", __base__=Blueprint, **fields)
+
+
+def count_steps(code: str) -> int:
+    return code.count("LLMAgentBase(")
 
 
 def outline(code: str) -> str:
@@ -59,7 +63,7 @@ def outline(code: str) -> str:
     parts = [
         f"solved_examples: {examples[1] if examples else 0}",
         f"tool: {tool[1]}" if tool else "",
-        f"steps: {code.count('LLMAgentBase(')}",
+        f"steps: {count_steps(code)}",
     ]
     return ", ".join(filter(None, parts))
 

@@ -1,5 +1,6 @@
 """The meta agent, and one attempt's talk with it, kept within the model's context."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 
@@ -22,11 +23,12 @@ TEMPERATURE = 0.8
 class MetaAgent:
     client: Client
     system: str
-    form: type[Form]
+    form: Callable[[Briefing], type[Form]]
     hint: str = ""
     room: float = 1  # the share of a whole briefing that it is sent
     reads_code: bool = True
     reflects: bool = True
+    reminder: str = ""  # ends each briefing
 
 
 class Conversation:
@@ -68,7 +70,7 @@ class Conversation:
 
     def _reply(self, request: list[Message]) -> Form:
         self.step += 1
-        client, shape = self.agent.client, self.agent.form
+        client, shape = self.agent.client, self.agent.form(self.briefing)
         while True:
             messages = [*self._opening(self.room), *self.turns, *request]
             try:
@@ -87,7 +89,7 @@ class Conversation:
 
     def _open(self, room: float) -> list[Message]:
         agent = self.agent
-        text = self.briefing.text(room, agent.reads_code, agent.hint)
+        text = f"{self.briefing.text(room, agent.reads_code, agent.hint)}\n{agent.reminder}".strip()
         return [{"role": "system", "content": agent.system}, {"role": "user", "content": text}]
 
     def _size(self) -> int:

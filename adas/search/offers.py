@@ -1,10 +1,14 @@
-"""What the training tasks show of the help that examples and tools could give."""
+"""What a blueprint offers, given the help that examples and tools could give on these tasks."""
 
 import re
 from collections.abc import Collection, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 from adas.records.tasks import Task
+from adas.search.blueprint import MOST_STEPS, blueprint_form, count_steps
+from adas.search.briefing import Briefing
+from adas.search.proposal import Form
 from adas.tools.examples import Examples
 
 SAMPLE = 60
@@ -12,6 +16,31 @@ NEAREST = 4
 WORTH_TELLING = 0.25
 # These need code to call them, or an agent that can write code.
 NOT_FOR_BLUEPRINTS = {"similar_examples", "read_files", "run_python", "run_project", "run_tests"}
+
+
+@dataclass(frozen=True)
+class Offers:
+    example_counts: Sequence[int]
+    examples_should_help: bool
+    tools: Sequence[str]
+    is_small: bool
+
+    def form(self, briefing: Briefing) -> type[Form]:
+        """A small model copies its parent's choices, and fills a list to its end.
+
+        So its form allows one small step: trying examples if they should help, or else one more
+        agent where the change is to the wiring.
+        """
+        if not self.is_small:
+            return blueprint_form(self.example_counts, self.tools, MOST_STEPS, must_choose=False)
+        counts, steps = self.example_counts, max(count_steps(briefing.code_to_edit), 1)
+        plan = briefing.plan
+        tried = any("similar_examples" in each.code for each in (*briefing.designs, *plan.shown))
+        if self.examples_should_help and not tried:
+            counts = [count for count in counts if count]
+        elif plan.change.rewires and not plan.change.saves:
+            steps += 1
+        return blueprint_form(counts, self.tools, min(steps, MOST_STEPS), must_choose=True)
 
 
 def share_answered_by_examples(examples: Sequence[dict[str, Any]]) -> float:
