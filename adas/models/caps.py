@@ -1,7 +1,4 @@
-"""Sizes a call's token cap to its job. Rate limits and the budget both count the whole cap.
-
-Standard library only: it also runs in exported scripts.
-"""
+"""Sizes a call's token cap to its job. Rate limits and the budget both count the whole cap."""
 
 from collections import Counter
 

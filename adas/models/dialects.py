@@ -1,7 +1,4 @@
-"""One way to word a request, and the other ways to try when a server refuses it.
-
-Standard library only: it also runs in exported scripts.
-"""
+"""One way to word a request, and the other ways to try when a server refuses it."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -10,7 +7,7 @@ from typing import Any
 
 from adas.models.completion import Completion, read_completion
 from adas.models.failures import CAP_FIELD, Refusal
-from adas.models.prompt import Prompt, with_tool_call_read
+from adas.models.prompt import Prompt, with_tool_call_read, without_system_role
 from adas.models.schemas import strict_schema
 
 SMALLEST_CAP = 256
@@ -79,8 +76,8 @@ class Dialect:
             body["stream"] = True
             if self.asks_for_usage:
                 body["stream_options"] = {"include_usage": True}
-        prompt = prompt if self.takes_system_role else prompt.without_system_role()
-        return body | self.extra | {"messages": prompt.messages}
+        said = prompt.messages if self.takes_system_role else without_system_role(prompt.messages)
+        return body | self.extra | {"messages": said}
 
     def after(self, prompt: Prompt, refusal: Refusal) -> "Dialect | None":
         """The dialect to try next, if the refusal says what is wrong."""

@@ -1,7 +1,4 @@
-"""Sorts a server's error by what can be done about it.
-
-Standard library only: it also runs in exported scripts.
-"""
+"""Sorts a server's error by what can be done about it."""
 
 import json
 import re

@@ -1,7 +1,4 @@
-"""Learns what a server accepts for one model, from its refusals and never from the model's name.
-
-Standard library only: it also runs in exported scripts.
-"""
+"""Learns what a server accepts for one model, from its refusals and never from the model's name."""
 
 import re
 import threading

@@ -68,14 +68,6 @@ class Prompt:
             shape = _one_of(options | ({FINISH: shape} if shape else {}))
         return replace(self, messages=_telling(messages, guide), shape=shape, tools=())
 
-    def without_system_role(self) -> "Prompt":
-        """For a chat template that has none: its text opens the first user message."""
-        first, *rest = self.messages
-        if first["role"] != "system" or not rest:
-            return self
-        opening = rest[0] | {"content": f"{first['content']}\n\n{rest[0]['content']}"}
-        return replace(self, messages=[opening, *rest[1:]])
-
     def with_shape_in_words(self) -> "Prompt":
         """For a server that gets no schema, unless the messages already name every field."""
         text = " ".join(str(message.get("content")) for message in self.messages)
@@ -83,6 +75,14 @@ class Prompt:
             return self
         guide = HOW_TO_REPLY.format(schema=json.dumps(self.shape, ensure_ascii=False))
         return replace(self, messages=_telling(self.messages, guide))
+
+
+def without_system_role(messages: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """For a chat template that has none: its text opens the first user message."""
+    first, *rest = messages
+    if first["role"] != "system" or not rest:
+        return messages
+    return [rest[0] | {"content": f"{first['content']}\n\n{rest[0]['content']}"}, *rest[1:]]
 
 
 def with_tool_call_read(reply: Completion) -> Completion:

@@ -1,7 +1,4 @@
-"""Reads the body of a reply, whether or not the server streamed it.
-
-Standard library only: it also runs in exported scripts.
-"""
+"""Reads the body of a reply, whether or not the server streamed it."""
 
 import json
 from collections import defaultdict

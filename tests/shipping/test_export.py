@@ -197,6 +197,15 @@ def test_it_adapts_to_a_server_and_remembers(export, server):
     assert (module.run("b"), len(server.requests)) == ("b", 1)
 
 
+def test_a_model_without_a_system_role(export, server):
+    refusal = error(400, "Conversation roles must alternate")
+    server.before = lambda request: refusal if request.messages[0]["role"] == "system" else None
+    server.agent = lambda request: {"answer": "a"}
+    assert export("cot").run("x") == "a"
+    first, *_, last = server.requests
+    assert (last.last, last.schema) == (f"{first.system}\n\n{first.last}", first.schema)
+
+
 def test_a_server_that_ignores_streaming_is_asked_once(export, server):
     server.streams, server.agent = False, echo
     assert (export("cot").run("a"), len(server.requests)) == ("a", 1)

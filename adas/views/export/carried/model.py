@@ -15,7 +15,10 @@ from adas.models.caps import FIRST_CAPS
 from adas.models.dialects import SMALLEST_CAP
 from adas.models.failures import TOO_LONG
 from adas.models.negotiation import CAP_GROWTH
+from adas.models.prompt import without_system_role
 from adas.runtime.conversation import Reply
+
+FORMATS = ("schema", "strict", "json_object", "text")
 
 
 class Style(NamedTuple):
@@ -26,7 +29,8 @@ class Style(NamedTuple):
     streams: bool
     cap_name: str = "max_tokens"
     takes_temperature: bool = True
-    formats: tuple[str, ...] = ("schema", "strict", "json_object", "text")
+    has_system: bool = True
+    formats: tuple[str, ...] = FORMATS
 
     def after(self, said: str, has_shape: bool) -> "Style | None":
         names_cap = re.search("max_(completion_)?tokens", said)
@@ -41,7 +45,9 @@ class Style(NamedTuple):
             return self._replace(takes_temperature=False)
         if self.streams and re.search(r"\bstream", said):
             return self._replace(streams=False)
-        return self._replace(formats=self.formats[1:]) if has_shape and self.formats[1:] else None
+        if has_shape and self.formats[1:]:
+            return self._replace(formats=self.formats[1:])
+        return self._replace(has_system=False, formats=FORMATS) if self.has_system else None
 
 
 class DirectModel:
@@ -81,6 +87,8 @@ class DirectModel:
     def _body(self, request: dict[str, Any], style: Style) -> dict[str, Any]:
         body = {"model": self.spec["name"], "messages": request["messages"]}
         body |= {style.cap_name: style.cap, **request.get("options", {})}
+        if not style.has_system:
+            body["messages"] = without_system_role(request["messages"])
         if style.takes_temperature:
             body["temperature"] = request["temperature"]
         if (shape := request["shape"]) and style.formats[0] == "json_object":
