@@ -138,25 +138,30 @@ def make_run(path: Path, size: int) -> None:
     run.archive.append(*designs)
 
 
-def measure(archive: Path, out: Path) -> None:
-    """Medians of three."""
+def measure(archive: Path, out: Path, repeats: int) -> None:
     command = [sys.executable, "-c", WRITE, archive, out]
-    writing = [map(float, subprocess.check_output(command).split()) for _ in range(3)]
+    writing = [map(float, subprocess.check_output(command).split()) for _ in range(repeats)]
     seconds, cpu_seconds = map(statistics.median, zip(*writing, strict=True))
-    opening = []
+    opening, drawing = [], []
     with chromium() as browser:
-        for _ in range(3):
+        for _ in range(repeats):
             page = browser.new_page()
+            probe = page.context.new_cdp_session(page)
+            probe.send("Performance.enable", {"timeDomain": "threadTicks"})
             start = time.perf_counter()
-            page.goto(out.as_uri())
+            page.goto(out.as_uri(), timeout=180_000)
             page.evaluate("new Promise(done => requestAnimationFrame(() => setTimeout(done)))")
             opening.append(time.perf_counter() - start)
+            metrics = probe.send("Performance.getMetrics")["metrics"]
+            drawing += [each["value"] for each in metrics if each["name"] == "TaskDuration"]
             pages = page.locator("script[data-label]").count()
             page.close()
     print(
         f"{archive.name}: written in {seconds:.2f} s ({cpu_seconds:.2f} s of CPU in the process), "
         f"{out.stat().st_size / 1e6:.1f} MB, {pages} design pages, "
-        f"first painted in {statistics.median(opening):.2f} s"
+        f"first painted in {statistics.median(opening):.2f} s "
+        f"({statistics.median(drawing):.2f} s of CPU in the page's main thread)",
+        flush=True,
     )
 
 
@@ -164,14 +169,15 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--sizes", type=int, nargs="*", default=[37, 300])
     parser.add_argument("--archive", type=Path, help="measure this archive as well")
+    parser.add_argument("--repeats", type=int, default=3, help="each figure is their median")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as name:
         out = Path(name) / "report.html"
         if options.archive:
-            measure(options.archive, out)
+            measure(options.archive, out, options.repeats)
         for size in options.sizes:
             make_run(archive := Path(name) / f"{size}_designs.json", size)
-            measure(archive, out)
+            measure(archive, out, options.repeats)
 
 
 if __name__ == "__main__":
