@@ -29,6 +29,9 @@ ARCHIVE = re.compile(r"(?i)\.(whl|zip|egg|tar|t?gz|t?bz2?|t?xz|t?lz|lzma|zst)$")
 INDEX_VARIABLE = re.compile(r"(PIP|UV)_(\w*INDEX(_URL)?|FIND_LINKS)")
 SHEBANG = re.compile(rb"#!/bin/sh\n'''exec' .*\n' '''\n|#!.*python.*\n")
 MISSING = re.compile(r"No module named '?([A-Za-z_]\w{0,60})(?![\w.])")
+UNKNOWN_OPTIONS = re.compile(r"error: unrecognized arguments: (.*)")
+# A project's settings may give pytest an option --NAME that only pytest-NAME knows.
+PLUGIN_OPTIONS = {"asyncio", "benchmark", "cov", "html", "mypy", "ruff", "timeout"}
 # Well-known modules whose package has another name.
 PACKAGE_OF = {
     **{"attr": "attrs", "bs4": "beautifulsoup4", "cv2": "opencv-python-headless"},
@@ -87,12 +90,14 @@ def versions(folders: Iterable[Path]) -> dict[str, str]:
 def missing_package_advice(output: str, own_files: Iterable[str] = ()) -> str:
     """For the user, who alone decides what is installed. `own_files` are the project's paths."""
     own = {part.removesuffix(".py") for path in own_files for part in path.split("/")}
-    modules = sorted({*MISSING.findall(output)} - own - sys.stdlib_module_names)[:5]
+    options = re.findall(r"--([a-z]+)", " ".join(UNKNOWN_OPTIONS.findall(output)))
+    plugins = {f"pytest_{option}" for option in options if option in PLUGIN_OPTIONS}
+    modules = sorted({*MISSING.findall(output), *plugins} - own - sys.stdlib_module_names)[:5]
     if not modules:
         return ""
     names = (PACKAGE_OF.get(module, module.strip("_").replace("_", "-")) for module in modules)
     return (
-        f"The code imports {', '.join(modules)}, which the sandbox lacks. If you trust the "
+        f"The code needs {', '.join(modules)}, which the sandbox lacks. If you trust the "
         f"name{'s' * (len(modules) > 1)}, add {' '.join(f'--with {name}' for name in names)}."
     )
 

@@ -104,9 +104,16 @@ def test_a_model_rewrites_the_statement_once_and_never_sees_the_fix(adas, server
     assert not any("min(n" in request.text for request in server.requests)
 
 
-def test_a_missing_package_is_named(tmp_path):
-    repo = commit_all(tmp_path / "needy", {"Begin": {"test_it.py": "import requests"}})
-    with pytest.raises(InputError, match=r"(?s)passes no test.*--with requests"):
+@pytest.mark.parametrize(
+    ("files", "package"),
+    [
+        ({"test_it.py": "import requests"}, "requests"),
+        ({"pytest.ini": "[pytest]\naddopts = --cov=calc --cov-branch"}, "pytest-cov"),
+    ],
+)
+def test_a_missing_package_is_named(tmp_path, files, package):
+    repo = commit_all(tmp_path / "needy", {"Begin": files})
+    with pytest.raises(InputError, match=rf"(?s)passes no test.*add --with {package}\.$"):
         make_tasks(repo, tmp_path / "tasks.jsonl", 1, "pytest")
 
 

@@ -21,6 +21,8 @@ import pytest
 
 ROOT = Path(__file__).resolve().parent
 MOST_DETAILS = 200
+# Lines of a failed assertion that give pytest's working or its advice, and blank ones.
+ASIDES = re.compile(r"\n +(\+ +(where|and) .*|Use -v.*|Omitting \d+ identical.*|(?=\n))")
 
 
 class Reporter:
@@ -46,6 +48,14 @@ class Reporter:
     def pytest_cmdline_main(self, config: pytest.Config) -> Generator[None, Any, Any]:
         """Every test runs, and in this process, whatever the project's settings say."""
         vars(config.option).update(maxfail=0, numprocesses=0, stepwise=False)
+        return (yield)
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_load_initial_conftests(
+        self, early_config: pytest.Config
+    ) -> Generator[None, Any, Any]:
+        """Nobody reads the coverage, and pytest-cov would slow every test to measure it."""
+        early_config.known_args_namespace.cov_source = []
         return (yield)
 
     def pytest_internalerror(self, excinfo: pytest.ExceptionInfo[BaseException]) -> None:
@@ -93,7 +103,7 @@ class Reporter:
                     if isinstance(value, str | bytes | int | float) and name[0].isalpha()
                 )
                 lines = [*islice(plain, 4), linecache.getline(str(test_file), number).strip()]
-        message = re.sub(r"\n +\+ +(where|and) .*", "", str(error))  # pytest's working
+        message = ASIDES.sub("", str(error))
         return "\n".join([*lines, f"{type(error).__name__}: {message[:500]}"])
 
 
