@@ -13,9 +13,11 @@ from adas.assembly.configure import Environment, configure, is_embedded
 from adas.assembly.harness import open_harness
 from adas.assembly.models import price_of
 from adas.assembly.search import build_strategy, plan_start
+from adas.domains.coding.hidden_tests import has_start
 from adas.evaluation import forecast
 from adas.evaluation.forecast import Work
 from adas.evaluation.harness import Harness
+from adas.evaluation.jobs import uses_workspace
 from adas.evaluation.phrases import count, money
 from adas.evaluation.standins import dry_run
 from adas.evaluation.verdict import verdict_is_due
@@ -63,6 +65,8 @@ def _likely(
     generations = max(settings.n_generation - run.archive.last_generation, 0)
     # New designs are taken to be like the best so far, or else like the mean starting design.
     models = starting if run.only_imported else ranked(run.designs)[:1]
+    if any(map(has_start, tasks.valid)):  # those that can't look at the files seldom lead
+        models = [design for design in models if uses_workspace(design.code)] or models
     trials = {
         design.label: _trial(run, settings, harness, tasks, design)
         for design in (*starting, *models)
@@ -110,8 +114,11 @@ def _trial(
     work, chain = forecast.trial_work(steps, *how)
     spent = run.journal.spend["agent"]
     if (result := design.evaluation) and (tokens := spent.input_tokens + spent.output_tokens):
-        shares = (spent.input_tokens / tokens, spent.output_tokens / tokens)
-        work = Work(result.calls, *(result.tokens * share for share in shares))
+        sent, written = (
+            result.tokens * n / tokens for n in (spent.input_tokens, spent.output_tokens)
+        )
+        cached = sent * work.cached_tokens / max(work.input_tokens, 1)
+        work = Work(result.calls, sent, written, cached)
     return work, chain
 
 
@@ -126,7 +133,8 @@ def _in_words(likely: Estimate, run: Run, settings: Settings, tasks: Tasks) -> l
     for role, work in likely.work.items():
         name, spec = next(iter(settings.models_of(role).items()))
         price = price_of(spec)
-        cost = price.of(round(work.input_tokens), round(work.output_tokens)) if price else None
+        tokens = map(round, (work.input_tokens, work.output_tokens, work.cached_tokens))
+        cost = price.of(*tokens) if price else None
         dollars, unpriced = (
             dollars + (cost or 0),
             unpriced + [name] * (work.calls > 0 and not price),
@@ -150,8 +158,8 @@ def _in_words(likely: Estimate, run: Run, settings: Settings, tasks: Tasks) -> l
         lines.append(f"That would pass the budget of {money(cap)}. Raise --budget_usd.")
     return [
         *lines,
-        "This is rough: it assumes replies of usual length and no rate limit, and leaves out "
-        "thinking tokens and the discount for cached prompts. No model was called.",
+        "This is rough: it assumes replies of usual length, little thinking, no rate limit, and "
+        "that a tool loop's earlier turns are billed as cached. No model was called.",
     ]
 
 

@@ -8,8 +8,9 @@ from adas.records.outcomes import Step
 CHARS_PER_TOKEN = 4
 PROMPT_TOKENS = 150  # of an agent's call, beside its inputs and instruction
 NOTE_TOKENS, PROJECT_TOKENS = 200, 1500  # of each field of a reply
-FEWEST_TURNS, PROJECT_TURNS = 3, 12  # of an agent with tools
+FEWEST_TURNS, PROJECT_TURNS = 3, 20  # of an agent with tools
 TURN_TOKENS, RESULT_TOKENS = 150, 500  # of a tool call, and of what it gives
+THINKING_TOKENS = 250  # before a tool call: billed, but not sent again
 PROJECT_FIELDS = ("answer", "solution", "files", "code")
 
 
@@ -18,6 +19,7 @@ class Work:
     calls: float = 0
     input_tokens: float = 0
     output_tokens: float = 0
+    cached_tokens: float = 0  # of the input: what a tool loop has sent before
 
     def __add__(self, other: "Work") -> "Work":
         return Work(*(a + b for a, b in zip(astuple(self), astuple(other), strict=True)))
@@ -64,9 +66,10 @@ def _call(step: Step, sizes: dict[int, float], builds_projects: bool, max_tokens
     prompt = PROMPT_TOKENS + len(step.instruction) / CHARS_PER_TOKEN + inputs
     usual_turns = PROJECT_TURNS if builds_projects else FEWEST_TURNS
     turns = min(usual_turns, step.max_steps) if step.tools else 0
-    history = (TURN_TOKENS + RESULT_TOKENS) * turns * (turns + 1) / 2  # each turn resends the rest
-    written = turns * TURN_TOKENS + _reply(step, builds_projects, max_tokens)
-    return Work(turns + 1, prompt * (turns + 1) + history, written)
+    new = (TURN_TOKENS + RESULT_TOKENS) * turns
+    sent = (prompt + new / 2) * (turns + 1)  # each turn resends the rest
+    written = turns * (TURN_TOKENS + THINKING_TOKENS) + _reply(step, builds_projects, max_tokens)
+    return Work(turns + 1, sent, written, sent - prompt - new)
 
 
 def _reply(step: Step, builds_projects: bool, max_tokens: int) -> float:

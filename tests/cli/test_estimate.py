@@ -4,6 +4,8 @@ import sys
 
 import pytest
 
+from adas.evaluation.forecast import trial_work
+from adas.records.outcomes import Step
 from simulation.replies import words
 from tests.conftest import ROOT
 from tests.designs import asking, quick_search, sums
@@ -31,6 +33,13 @@ def test_it_is_near_what_a_scripted_search_then_takes(adas, server, strategy):
     quick_search(adas, *flags, **options)
     assert 0.5 < likely / len(server.requests) < 2
     assert likely_calls(quick_search(adas, *flags, "--estimate", **options).stdout) == 0
+
+
+def test_a_tool_loop_sends_each_token_once_at_the_full_price():
+    loop = Step(id=1, kind="call", fields=["summary"], tools=["workspace.run"], max_steps=2)
+    work, _ = trial_work([loop], task_chars=3400, builds_projects=True, max_tokens=4096)
+    assert (work.calls, work.input_tokens) == (3, 1000 + 1650 + 2300)
+    assert work.input_tokens - work.cached_tokens == 2300
 
 
 def test_it_names_an_unknown_price_and_a_budget_that_is_too_low(adas):

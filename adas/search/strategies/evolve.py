@@ -19,5 +19,5 @@ def strategy(changes: Sequence[Change]) -> Strategy:
         spending=Targeted(),
         failures_shown=3,
         meta_calls=1.5,
-        trials=lambda full: min(full, 4 + 0.25 * full),
+        trials=lambda full: min(1.25 * full, 8 + 0.25 * full),
     )
