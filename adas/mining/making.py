@@ -67,31 +67,31 @@ class Maker:
         tally = Tally()
         for origin, source in {"history": from_history, "seeded bugs": from_seeded_bugs}.items():
             in_a_row = 0
-            for attempt in self._attempts(source(self.project), lambda: limit - len(file.ids)):
+            for attempt in self._attempts(source(self.project), file, limit):
                 if attempt.verified:
-                    if attempt.key not in file.ids:
-                        file.add(attempt.verified, self._statement(attempt.verified))
-                    tally.kept[origin] += 1
-                else:
+                    file.add(attempt.verified, self._statement(attempt.verified))
+                if attempt.dropped:
                     tally.dropped[attempt.dropped] += 1
+                else:
+                    tally.kept[origin] += 1
                 show(tally)
-                in_a_row = 0 if attempt.verified else in_a_row + 1
+                in_a_row = in_a_row + 1 if attempt.dropped else 0
                 if in_a_row == MOST_DROPPED_IN_A_ROW:
                     log.info("Gave up on %s after %d in a row were dropped.", origin, in_a_row)
                     break
         return tally
 
     def _attempts(
-        self, candidates: Iterator[Candidate], wanted: Callable[[], int]
+        self, candidates: Iterator[Candidate], file: TaskFile, limit: int
     ) -> Iterator[Attempt]:
         """In order, though several are tried at once, and never more than are still wanted."""
         pool = ThreadPoolExecutor(self.workers)
         pending: deque[Future[Attempt]] = deque()
         try:
-            while wanted() > 0:
-                room = len(pending) < min(2 * self.workers, wanted())
+            while (wanted := limit - len(file.ids)) > 0:
+                room = len(pending) < min(2 * self.workers, wanted)
                 if room and (candidate := next(candidates, None)):
-                    pending.append(pool.submit(self._attempt, candidate))
+                    pending.append(pool.submit(self._attempt, candidate, candidate.id in file.ids))
                 elif pending:
                     yield pending.popleft().result()
                 else:
@@ -99,7 +99,10 @@ class Maker:
         finally:
             pool.shutdown(wait=False, cancel_futures=True)
 
-    def _attempt(self, candidate: Candidate) -> Attempt:
+    def _attempt(self, candidate: Candidate, is_in_file: bool) -> Attempt:
+        if is_in_file:  # it isn't verified again, even under other settings
+            return Attempt(scope=self.scope, key=candidate.id)
+
         def attempt() -> Attempt:
             try:
                 verified = self.verifier.verify(candidate)

@@ -16,8 +16,10 @@ from adas.mining.history import source_lines_changed
 from adas.mining.names import new_names
 from adas.records.base import Record
 from adas.records.tasks import Task
+from adas.sandbox.packages import missing_package_advice
 from adas.sandbox.workspaces.git import git
 from adas.sandbox.workspaces.starts import start_folder
+from adas.sandbox.workspaces.tree import Tree
 
 MOST_SOURCE_LINES = 500
 FIRST_RUN_SECONDS = 900
@@ -62,7 +64,7 @@ class Verifier:
         for _ in range(2):
             after.append(self.grader.check(task, fix))
             if not any(check.passed for check in after[-1]):
-                raise Dropped("its tests don't run here")
+                raise Dropped(_why_none_ran(task, after[-1]))
             before.append(self.grader.check_start(task, details=True))
             failing = _fixed(before, after)
         message = git(repo, "show", "--no-patch", "--no-show-signature", "--format=%B", commit)
@@ -111,6 +113,13 @@ class Verifier:
         fields |= {"test_seconds": max(3 * self._seconds, 60), "fail_to_pass": failing}
         fields |= {"ignored_tests": sorted(unsteady)} if unsteady else {}
         return Verified(fields=fields, symptoms=_symptoms(failing, before[0]), failing=len(failing))
+
+
+def _why_none_ran(task: Task, checks: Sequence[Check]) -> str:
+    """Old commits often import a package that the project has since given up."""
+    output = "\n".join(f"{check.problem}\n{check.detail}" for check in checks)
+    advice = missing_package_advice(output, Tree(start_folder(task)).paths())
+    return f"its tests don't run here. {advice}" if advice else "its tests don't run here"
 
 
 def _passed(checks: Sequence[Check]) -> set[str]:

@@ -20,7 +20,9 @@ def test_it_moves_before_the_first_generation_and_for_good(adas, server, score, 
     server.agent = lambda request: {"answer": {"main.py": "print(1)"}}
     search = ("search", "--domain", "tied:Tied", "--seeds", "cot", "--test_size", 2)
     told = adas(*search, "--n_generation", 0).stderr
-    assert f"scores {score:.0%}, so these tasks can't tell designs apart. Moving to {wanted}" in told
+    assert (
+        f"scores {score:.0%}, so these tasks can't tell designs apart. Moving to {wanted}" in told
+    )
     run = Run(adas.archive_path)
     moved = run.tasks.valid
     assert moved[0].id == "weather"

@@ -117,6 +117,21 @@ def test_a_missing_package_is_named(tmp_path, files, package):
         make_tasks(repo, tmp_path / "tasks.jsonl", 1, "pytest")
 
 
+@pytest.mark.slow
+def test_an_old_commits_package_is_named_and_other_settings_keep_the_tasks(tmp_path, monkeypatch):
+    old = {"calc.py": "double = None", "tests/test_calc.py": "import mock"}
+    history = {"Begin": HISTORY["Begin"], "Mock": old, "Undo": HISTORY["Begin"]}
+    repo, out = commit_all(tmp_path / "calc", history), tmp_path / "tasks.jsonl"
+    assert make_tasks(repo, out, 1, "pytest").kept == {"history": 1}
+
+    tried, verify = [], Verifier.verify
+    monkeypatch.setattr(Verifier, "verify", lambda self, c: tried.append(c.id) or verify(self, c))
+    tally = make_tasks(repo, out, 2, "pytest -q")
+    assert any(reason.endswith("add --with mock.") for reason in tally.dropped)
+    assert tally.kept == {"history": 1, "seeded bugs": 1}
+    assert json.loads(out.read_text().split("\n")[0])["id"] not in tried
+
+
 def test_a_checkout_that_was_never_installed_can_be_imported(tmp_path, sandbox):
     files = {
         "pyproject.toml": """[project]\nname = "my-calc"
