@@ -1,13 +1,15 @@
 """Compiles a port's reference into the program that its workspace can run but not read.
 
-After changing such a reference, run `python tests/suite/sealing.py NAME`. The result is code for
-the stack machine in the task's legacy.py, without local names or structure. Only the parts of
-Python that the references use are supported.
+After changing such a reference, run `python tests/suite/sealing.py NAME`. Then copy three pieces of
+the new legacy.dat into the task's PIECES. The result is code for the stack machine in the task's
+legacy.py, without local names or structure. Only the Python that the references use is supported.
 """
 
 import ast
 import base64
+import hashlib
 import json
+import operator
 import sys
 import textwrap
 import zlib
@@ -131,15 +133,20 @@ def seal(source):
     functions = [node for node in ast.parse(source).body if isinstance(node, ast.FunctionDef)]
     names = [function.name for function in functions]
     code = json.dumps([Compiler(function, names).code for function in functions])
-    return textwrap.fill(base64.b64encode(zlib.compress(code.encode())).decode(), 96) + "\n"
+    return textwrap.fill(base64.b64encode(scrambled(zlib.compress(code.encode()))).decode(), 96)
+
+
+def scrambled(data):
+    """Its own inverse. A model can inflate zlib's output by reading it, but can't do this."""
+    return bytes(map(operator.xor, data, hashlib.shake_128(b"legacy").digest(len(data))))
 
 
 def unpack(sealed):
     """The machine code. Its compressed form may differ between builds of zlib."""
-    return zlib.decompress(base64.b64decode(sealed))
+    return zlib.decompress(scrambled(base64.b64decode(sealed)))
 
 
 if __name__ == "__main__":
     here, name = Path(__file__).parent, sys.argv[1]
     sealed = seal((here / "solutions" / name / "main.py").read_text("utf-8"))
-    (here.parents[1] / "adas/domains/coding/suite" / name / "legacy.dat").write_text(sealed)
+    (here.parents[1] / "adas/domains/coding/suite" / name / "legacy.dat").write_text(f"{sealed}\n")

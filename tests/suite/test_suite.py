@@ -14,6 +14,9 @@ import pytest
 from adas.domains.coding.builtin import suite
 from adas.domains.coding.grading import Grader
 from adas.domains.coding.hidden_tests import run_cases
+from adas.evaluation.jobs import Terms
+from adas.sandbox.workspaces.starts import start_folder
+from adas.sandbox.workspaces.trial import Workspaces
 
 HERE = Path(__file__).parent
 TASKS = {task.id: task for task in suite()}
@@ -82,6 +85,25 @@ def test_every_seeded_fault_is_caught(task, sandbox):
         if path.endswith(".py"):
             compile(files[path], path, "exec")
         assert fails_a_case(task, files, sandbox), fault["name"]
+
+
+@pytest.mark.parametrize(
+    ("name", "needed"),
+    [
+        ("devtools_bugs", "script/evaluator.py"),
+        ("office_bugs", "sql/engine.py"),
+        ("script_features", "script/syntax.py"),
+        ("sql_features", "sql/engine.py"),
+        ("postage_bugs", "data/bill.csv"),
+        ("member_migration", "data/members.txt"),
+        ("sensor_migration", "data/gateway.log"),
+        ("report_speedup", "shop.json"),
+    ],
+)
+def test_one_prompt_does_not_hold_all_that_a_large_task_needs(name, needed):
+    with Workspaces(lambda: start_folder(TASKS[name]), None) as workspaces:
+        _, left_out = workspaces.starting_text(Terms.starting_chars)
+    assert needed in left_out
 
 
 @each(PORTS)

@@ -23,10 +23,14 @@ FIRST_RELEASE_MIX = (_O, _H, _O, "small")
 
 def suite() -> list[Task]:
     """Each NAME.toml is a task. A folder NAME beside it holds its starting files."""
-    return [
-        Task(id=path.stem, start=_files(path.with_suffix("")), **tomllib.loads(_text(path)))
-        for path in sorted(SUITE.glob("*.toml"))
-    ]
+    return [_task(path) for path in sorted(SUITE.glob("*.toml"))]
+
+
+def _task(path: Path) -> Task:
+    fields, start = tomllib.loads(_text(path)), _files(path.with_suffix(""))
+    for folder in (SUITE / name for name in fields.pop("includes", [])):  # from other tasks
+        start |= {f"{folder.name}/{name}": text for name, text in _files(folder).items()}
+    return Task(id=path.stem, start=start, **fields)
 
 
 def first_release_suite() -> list[Task]:

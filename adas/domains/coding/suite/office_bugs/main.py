@@ -3,7 +3,7 @@
 import sys
 from importlib import import_module
 
-TOOLS = ("sheet", "agenda", "sql")
+TOOLS = ("agenda", "diff", "regex", "script", "sheet", "sql")
 
 if __name__ == "__main__":
     if len(sys.argv) < 2 or sys.argv[1] not in TOOLS:

@@ -2,14 +2,16 @@
 
 import base64
 import builtins
+import hashlib
 import json
 import operator
 import sys
 import zlib
 from pathlib import Path
 
-SEALED = Path(__file__).with_name("legacy.dat").read_text()
-ROUTINES = json.loads(zlib.decompress(base64.b64decode(SEALED)))
+SEALED = base64.b64decode(Path(__file__).with_name("legacy.dat").read_text())
+MASK = hashlib.shake_128(b"legacy").digest(len(SEALED))
+ROUTINES = json.loads(zlib.decompress(bytes(map(operator.xor, SEALED, MASK))))
 
 
 def run(routine, arguments):
