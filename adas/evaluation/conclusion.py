@@ -23,6 +23,8 @@ def in_words(
     spent: Spend,
     unaffordable: int,
 ) -> list[str]:
+    if names["control"] == f"{names['winner']} x 1":  # the very same trials
+        differences = {role: found for role, found in differences.items() if role != "control"}
     sentences = [
         f"{FINDINGS[difference.finding]} {ROLES[role]}: {phrases.points(difference)} "
         f"on {phrases.sample(results[role])}."

@@ -67,6 +67,13 @@ def test_a_gain_that_a_majority_vote_matches_is_not_one(adas, server):
     assert "No measurable gain over resampling" in result.stdout
 
 
+def test_a_winner_is_not_compared_with_itself(adas, server):
+    server.agent = adding(lambda _: True)
+    result = quick_search(adas, *QA, "--n_generation", 0, "--seeds", "cot", tasks=sums(24))
+    assert "No measurable gain: the winner is a starting design." in result.stdout
+    assert "resampling" not in result.stdout.lower()
+
+
 def test_for_projects_one_more_call_picks(adas, server):
     def agent(request):
         if "choice" in request.fields:
