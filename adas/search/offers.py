@@ -1,5 +1,6 @@
 """What a blueprint offers, given the help that examples and tools could give on these tasks."""
 
+import random
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -45,13 +46,15 @@ class Offers:
 
 def share_answered_by_examples(examples: Sequence[dict[str, Any]]) -> float:
     """How often a task's nearest other examples give its right answer; 0 if any others would."""
-    index, sample = Examples(examples), examples[:SAMPLE]
+    index, rng = Examples(examples), random.Random(0)
+    sample = rng.sample(examples, min(SAMPLE, len(examples)))  # files are often sorted by answer
     found = by_chance = 0
-    for number, example in enumerate(sample):
+    for example in sample:
         nearest = index.nearest(example["inputs"], NEAREST, but_not=example["inputs"])
         found += any(other["targets"] == example["targets"] for other in nearest)
-        following = examples[number + 1 : number + 1 + NEAREST]
-        by_chance += any(other["targets"] == example["targets"] for other in following)
+        others = [other for other in examples if other is not example]
+        drawn = rng.sample(others, min(NEAREST, len(others)))
+        by_chance += any(other["targets"] == example["targets"] for other in drawn)
     return found / len(sample) if found - by_chance > WORTH_TELLING * len(sample) else 0
 
 
