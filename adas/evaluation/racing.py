@@ -19,10 +19,13 @@ def stages(n_tasks: int) -> list[int]:
     return [*sizes, n_tasks]
 
 
-def can_still_lead(scores: Sequence[float], leader: Sequence[float], by: float = 0) -> bool:
+def can_still_lead(
+    scores: Sequence[float], leader: Sequence[float], by: float = 0, patience: float = 1
+) -> bool:
     """Whether the design may yet end `by` so much above the leader's mean.
 
     `scores` are on the first tasks; the leader's are on all of them, in the same order.
+    `patience` scales the benefit of the doubt.
     """
     done, left = len(scores), len(leader) - len(scores)
     if sum(scores) >= sum(leader[:done]) + by * done - 1e-9:  # even a tie may lead, by costing less
@@ -38,4 +41,4 @@ def can_still_lead(scores: Sequence[float], leader: Sequence[float], by: float =
     forecast = mean + slope * (fmean(leader) - leader_mean)
     variance = (sum((a - slope * b) ** 2 for a, b in pairs) + 0.25) / done
     error = sqrt(variance / done * left / len(leader))
-    return forecast + DOUBT * error >= fmean(leader) + by
+    return forecast + patience * DOUBT * error >= fmean(leader) + by

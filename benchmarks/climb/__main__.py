@@ -1,6 +1,6 @@
 """ADAS beside GEPA in simulated worlds, for the same calls: python -m benchmarks.climb [PART...]
 
-The search was tuned on seeds 0 to 9, and reports start at 100. GEPA is given the benefit of
+The search was tuned on seeds 0 to 9, and reports start at 200. GEPA is given the benefit of
 hindsight: it runs with several settings, and the best on the reported seeds is shown.
 """
 
@@ -19,7 +19,7 @@ from benchmarks.climb.ours import in_process, over_http
 from benchmarks.climb.theirs import run_gepa
 from simulation.worlds import WORLDS
 
-FIRST_SEED = 100
+FIRST_SEED = 200
 GEPA_SETTINGS = [
     {"candidate_selection_strategy": parents, "reflection_minibatch_size": size}
     for parents, size in itertools.product(("pareto", "current_best"), (1, 3, 6))

@@ -11,7 +11,7 @@ from adas.search.proposal import Draft
 from adas.search.syntax import without_wording
 from adas.templates import render
 
-FEWEST, MOST = 4, 12
+FEWEST, MOST = 3, 12
 RECENT = 20
 
 
@@ -23,8 +23,9 @@ def _parents(situation: Situation) -> Sequence[Design] | None:
     earlier = [design for design in history.designs if design.change == CHANGE.name]
     used = {label for design in filter(is_kept, earlier) for label in design.parents}
     edits = [d for d in history.designs[-RECENT:] if d.label not in used and _is_spare(history, d)]
-    # Where edits do harm, combinations keep failing, so each failure lengthens the wait.
-    failures = sum(1 for _ in takewhile(lambda design: not is_kept(design), reversed(earlier)))
+    # Where edits do harm, so do their combinations, and each of those lengthens the wait.
+    dropped = takewhile(lambda design: not is_kept(design), reversed(earlier))
+    failures = sum(map(_is_harmful, dropped))
     if failures and history.designs[-1].number - earlier[-1].number < FEWEST * (2**failures - 1):
         return None
     edits.sort(key=lambda design: -history.progress[design.number].lead)
@@ -46,8 +47,11 @@ def _is_spare(history: History, design: Design) -> bool:
     # An edit that fixes just the validation tasks it was shown would only seem to gain.
     validation = history.validation(parent)
     is_fitted = progress.fixed and validation and validation.task_scores.keys() & progress.shown
-    is_harmful = len(effect.broke) > len(effect.fixed)
-    return is_wording and not (is_validated(design) or is_harmful or is_fitted)
+    return is_wording and not (is_validated(design) or _is_harmful(design) or is_fitted)
+
+
+def _is_harmful(design: Design) -> bool:
+    return bool(design.effect and len(design.effect.broke) > len(design.effect.fixed))
 
 
 def _added(history: History, edit: Design, code: str) -> str | None:
@@ -61,4 +65,4 @@ def _write(history: History, parents: Sequence[Design]) -> Draft:
     return Draft(render("meta/changes/combine", edits=edits), f"{len(edits)} edits together", code)
 
 
-CHANGE: Change = Change("combine", "", 60, _parents, write=_write)
+CHANGE: Change = Change("combine", "", 300, _parents, write=_write)

@@ -29,9 +29,10 @@ def race(
     bar, baseline = history.estimates[leader.label], _in_order(theirs, tester)
     for size in stages(len(valid))[:-1] if baseline and not to_the_end else []:
         ours = tester.scoring.summarise(tester.run(design, tester.scoring.pairs(valid[:size])))
-        wanted = WORTHWHILE + doubt(tester, ours, theirs)
-        margin = 0 if has_fixed or is_cheaper(ours, theirs) else min(wanted, (1.001 - bar) / 2)
-        if not can_still_lead(scores_of(ours), baseline, bar - merit(theirs) + margin):
+        wanted = WORTHWHILE * (not has_fixed) + doubt(tester, ours, theirs)
+        margin = 0 if is_cheaper(ours, theirs) else min(wanted, (1.001 - bar) / 2)
+        patience = 1 - _doublings(ours, theirs) / 2  # its trials cost more, too
+        if not can_still_lead(scores_of(ours), baseline, bar - merit(theirs) + margin, patience):
             reason = f"Unlikely to overtake the leader, after {count(size, 'validation task')}."
             return with_effect(tester, tester.scored_so_far(design), beside, False, reason)
     design = tester.validated(design)
@@ -53,8 +54,12 @@ def outcome(tester: Tester, design: Design, theirs: Evaluation, bar: float) -> t
 
 def doubt(tester: Tester, ours: Evaluation, theirs: Evaluation) -> float:
     """The lead that luck may explain. More is asked of a design that makes more calls."""
-    doublings = min(log2(max(ours.calls / max(theirs.calls, 1), 1)), 1)
-    return tester.history.noise(theirs) * (DOUBT + DOUBT_IF_DEARER * doublings)
+    return tester.history.noise(theirs) * (DOUBT + DOUBT_IF_DEARER * _doublings(ours, theirs))
+
+
+def _doublings(ours: Evaluation, theirs: Evaluation) -> float:
+    """From 0, for no more calls than theirs, to 1, for twice as many or more."""
+    return min(log2(max(ours.calls / max(theirs.calls, 1), 1)), 1)
 
 
 def is_cheaper(ours: Evaluation, theirs: Evaluation) -> bool:

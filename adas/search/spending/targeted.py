@@ -9,8 +9,10 @@ from adas.errors import Unanswerable
 from adas.evaluation.phrases import count
 from adas.records.designs import Design
 from adas.records.scores import Trial
+from adas.search.change import Situation
 from adas.search.history import BEYOND_LUCK, History, is_kept, is_validated
 from adas.search.merging import merge
+from adas.search.proposal import Draft
 from adas.search.spending import Candidate
 from adas.search.spending.effects import with_effect
 from adas.search.spending.luck import fixes, still_failed
@@ -24,7 +26,7 @@ FIX_PRIOR = 0.15  # the chance that an edit fixes any one failure that it was wr
 MERGE_PRIOR = 0.8  # that the fix is still one when the edit is carried over to the leader
 SURE_WITH_FEW_TASKS = 0.5  # as full validation follows at once
 TO_MEASURE_LUCK = 9  # repeats of failed trials
-SHRINKAGE = 0.5  # of the gain that an edit promises
+SHRINKAGE = 0.35  # of the gain that an edit promises
 
 
 @dataclass(frozen=True)
@@ -37,7 +39,9 @@ class Targeted:
     def try_out(self, candidate: Candidate) -> None:
         child, plan, tester = candidate.design, candidate.plan, candidate.tester
         failures = plan.evidence.failures
-        if not (plan.parents and failures) or plan.change.write:
+        if plan.change.write:
+            return  # it costs nothing to write again, so it is raced once, on the latest leader
+        if not (plan.parents and failures):
             candidate.design = race(tester, child)
             return
         parent = plan.parents[0]
@@ -64,15 +68,15 @@ class Targeted:
         try:
             if candidate.fixed:
                 candidate.design = self._settle_fix(candidate)
+            elif candidate.plan.change.write:
+                candidate.design = race(tester, _written_again(candidate))
             elif is_kept(child) and (merged := self._on_leader(candidate)):
                 raced = race(tester, merged)
                 candidate.design = _with_both_parents(raced, child) if is_kept(raced) else child
         except Unanswerable as error:
-            if candidate.fixed:
-                partial, parent = (
-                    tester.scored_so_far(child, finish=False),
-                    candidate.plan.parents[0],
-                )
+            if not child.effect:
+                partial = tester.scored_so_far(child, finish=False)
+                parent = candidate.plan.parents[0]
                 candidate.design = with_effect(tester, partial, parent, False, str(error))
         leader = tester.history.leader
         # A design that is kept brings the next validation, so wait a little for one.
@@ -123,10 +127,9 @@ class Targeted:
         if not parent or parent is leader or not _are_related(history, parent, leader):
             return None
         code = merge(parent.code, child.code, leader.code)
-        if not code or any(each.kind == "crash" for each in candidate.structure.findings(code)):
-            return None
-        fresh = child.model_dump(include={"label", "name", "thought", "generation", "change"})
-        return Design(**fresh, strategy=child.strategy, code=code, parents=[leader.label])
+        return (
+            _instead(candidate, Draft(child.thought, child.name, code), [leader]) if code else None
+        )
 
     def _is_due(self, tester: Tester, patience: float = 1) -> bool:
         """Whether enough trials have been spent since the last validation to justify another."""
@@ -141,6 +144,23 @@ class Targeted:
 
     def _sure(self, tester: Tester) -> float:
         return min(self.sure, SURE_WITH_FEW_TASKS) if tester.has_few_tasks else self.sure
+
+
+def _written_again(candidate: Candidate) -> Design:
+    """From the generations that have ended since it was planned, too."""
+    history, plan = candidate.tester.history, candidate.plan
+    parents = plan.change.parents(Situation(history, plan.parents, plan.evidence, True))
+    if not (parents and plan.change.write):
+        return candidate.design
+    return _instead(candidate, plan.change.write(history, parents), parents) or candidate.design
+
+
+def _instead(candidate: Candidate, draft: Draft, parents: Sequence[Design]) -> Design | None:
+    """The draft as this generation's design, unless it crashes."""
+    if any(finding.kind == "crash" for finding in candidate.structure.findings(draft.code)):
+        return None
+    marks = candidate.design.model_dump(include={"label", "generation", "change", "strategy"})
+    return Design(**marks, **draft._asdict(), parents=[parent.label for parent in parents])
 
 
 def _was_validated(design: Design) -> bool:
