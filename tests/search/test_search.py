@@ -23,6 +23,7 @@ def marks(mark):
 
 @pytest.mark.slow
 def test_the_default_command(adas, server):
+    server.agent = lambda request: None
     result = adas("search", "--n-generation", 2, "--model", "gpt-4o", "--n_repreat", 1, "--debug")
     assert adas.archive_path.name == "coding_gpt4o_results_run_archive.json"
     *seeds, first, second = adas.archive
