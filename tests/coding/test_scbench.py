@@ -88,6 +88,18 @@ def test_what_cannot_run_is_skipped_with_a_reason(tmp_path, caplog):
     assert "the rest of unsolved: there is no solutions/checkpoint_1" in caplog.text
 
 
+def test_a_start_that_this_python_cannot_read_is_skipped(tmp_path, caplog):
+    write(tmp_path / "shout", {"solutions/checkpoint_1/shout.py": "print(new syntax)"})
+    assert [task.id for task in opened(tmp_path).load()] == ["shout/checkpoint_1"]
+    assert "shout.py needs a newer Python" in caplog.text
+    assert len(opened(tmp_path, python="python3").load()) == 2
+
+
+def test_tests_that_run_uv_get_it(tmp_path):
+    write(tmp_path / "shout", {"tests/helper.py": 'LINE = ["uv", "run", "made.py"]'})
+    assert all("uv" in task.requirements for task in opened(tmp_path).load())
+
+
 def test_a_checkpoint_that_its_start_solves_is_skipped(tmp_path, caplog):
     write(tmp_path / "shout", {"solutions/checkpoint_1/shout.py": SECOND})
     assert [task.id for task in opened(tmp_path).load()] == ["shout/checkpoint_1"]

@@ -1,8 +1,10 @@
 """SlopCodeBench: programs that grow over checkpoints. Each checkpoint is one task here."""
 
+import ast
 import logging
 import re
 import shlex
+import warnings
 from collections.abc import Iterator
 from itertools import zip_longest
 from pathlib import Path
@@ -29,6 +31,7 @@ CANARY = re.compile(r"(?s)<!--(?:(?!-->).)*canary.*?-->\s*")
 SOCKETS = re.compile(r"(?m)^(?:import|from) (?:socket|socketserver|http\.server|httpx|requests)\b")
 # Its own runner installs these for every problem, so tests use them without listing them.
 RUNNER_PACKAGES = {"yaml": "pyyaml", "deepdiff": "deepdiff", "jsonschema": "jsonschema"}
+UV_RUN = re.compile(r'\["uv", "run", ')  # its own runner has that program too
 
 
 class Checkpoint(Record):
@@ -62,7 +65,8 @@ class ScBench(Coding):
         for folder in (folder for folder in folders if (folder / "config.yaml").is_file()):
             try:
                 for task in _checkpoints(folder):  # those before a bad one are kept
-                    tasks.append(task)
+                    if self.settings.python or _start_compiles(task):
+                        tasks.append(task)
             except (Unusable, InputError) as reason:
                 some = bool(tasks) and self.group(tasks[-1]) == folder.name
                 log.warning("Skipped %s%s: %s", "the rest of " * some, folder.name, reason)
@@ -143,6 +147,18 @@ def _checkpoints(folder: Path) -> Iterator[Task]:
         )
 
 
+def _start_compiles(task: Task) -> bool:
+    """Some solutions use syntax that is new in Python 3.12."""
+    for path in (path for path in task.start if path.endswith(".py")):
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                ast.parse(task.start[path].encode())
+        except SyntaxError:
+            log.warning("Skipped %s: its %s needs a newer Python. Give --python.", task.id, path)
+            return False
+    return True
+
+
 def _test_packages(folder: Path, config: Config) -> list[str]:
     files = _test_files(folder, config).values()
     if sum(path.stat().st_size for path in files) > MAX_TEST_BYTES:
@@ -152,6 +168,7 @@ def _test_packages(folder: Path, config: Config) -> list[str]:
         raise Unusable("its tests talk to a server, and not every sandbox allows sockets.")
     imported = re.findall(r"(?m)^\s*(?:import|from) (\w+)", code)
     used = [package for module, package in RUNNER_PACKAGES.items() if module in imported]
+    used += ["uv"] if UV_RUN.search(code) else []
     return [name.lower() for name in [*(config.test_dependencies or []), *used]]
 
 
