@@ -129,16 +129,16 @@ def _in_words(likely: Estimate, run: Run, settings: Settings, tasks: Tasks) -> l
         f"{len(tasks.train)} for training and {len(tasks.test)} held out.",
         "",
     ]
-    dollars, unpriced, waiting, busiest = 0.0, [], 0.0, 0.0
+    dollars = waiting = busiest = 0.0
+    unpriced: list[str] = []
     for role, work in likely.work.items():
         name, spec = next(iter(settings.models_of(role).items()))
         price = price_of(spec)
         tokens = map(round, (work.input_tokens, work.output_tokens, work.cached_tokens))
         cost = price.of(*tokens) if price else None
-        dollars, unpriced = (
-            dollars + (cost or 0),
-            unpriced + [name] * (work.calls > 0 and not price),
-        )
+        dollars += cost or 0
+        if work.calls and not price:
+            unpriced.append(name)
         speed, workers = forecast.HOSTED, spec.max_workers or 1
         if is_embedded(settings, role):
             speed, workers = forecast.LOCAL, 1
@@ -148,8 +148,8 @@ def _in_words(likely: Estimate, run: Run, settings: Settings, tasks: Tasks) -> l
             lines.append(_row(role, work, cost, getattr(settings, FLAGS[role])))
     calls = round(sum(work.calls for work in likely.work.values()))
     minutes = count(math.ceil(max(waiting, busiest) / 60), "minute")
-    cost = "an unknown cost" if unpriced else money(dollars)
-    lines += ["", f"Likely: about {count(calls, 'call')}, {cost} and {minutes}."]
+    total = "an unknown cost" if unpriced else money(dollars)
+    lines += ["", f"Likely: about {count(calls, 'call')}, {total} and {minutes}."]
     cap = DEFAULT_BUDGET_USD if settings.budget_usd is None else settings.budget_usd
     if unpriced:
         names = " and ".join(dict.fromkeys(unpriced))

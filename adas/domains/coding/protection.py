@@ -79,7 +79,8 @@ def _claims(source: str, path: str, test: str) -> set[object]:
         ]
         if named and "." not in test:
             return {ast.dump(node) for node in named}
-        source = "\n\n".join(ast.get_docstring(node) or "" for node in named or [module])
+        docstrings = [ast.get_docstring(node) for node in named] or [ast.get_docstring(module)]
+        source = "\n\n".join(filter(None, docstrings))
     examples = doctest.DocTestParser().get_examples(source)
     return {(example.source, example.want) for example in examples}
 

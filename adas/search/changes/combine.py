@@ -29,7 +29,8 @@ def _parents(situation: Situation) -> Sequence[Design] | None:
     if failures and history.designs[-1].number - earlier[-1].number < FEWEST * (2**failures - 1):
         return None
     edits.sort(key=lambda design: -history.progress[design.number].lead)
-    chosen, code = [], leader.code
+    chosen: list[Design] = []
+    code = leader.code
     for edit in edits:
         if len(chosen) < MOST and (merged := _added(history, edit, code)):
             chosen.append(edit)

@@ -32,11 +32,12 @@ def fixes(
     for number in range(MOST_ROUNDS):
         our_scores, their_scores, chances = tester.scores(ours), tester.scores(theirs), {}
         for task, trial in open_cases.items():
-            better = [
+            our_wins, their_wins = (
                 [score > (fine_score(trial) or 0) for score in scores.get(task, {}).values()]
                 for scores in (our_scores, their_scores)
-            ]
-            if any(better[0]) and (ratio := likelihood_ratio(*better, tester.history.luck)) > 1:
+            )
+            ratio = likelihood_ratio(our_wins, their_wins, tester.history.luck)
+            if any(our_wins) and ratio > 1:
                 chances[task] = prior * ratio / (prior * ratio + 1 - prior)
         open_cases = {task: open_cases[task] for task in chances}
         if not chances:
