@@ -33,7 +33,9 @@ def test_the_default_command(adas, server):
     assert re.fullmatch(r"score: \d+ / 80", second["fitness"])
     assert len(seeds[0]["evaluation"]["task_scores"]) > 1
     assert 2 <= len(server.of("meta")) <= 2 * 3
-    assert len(server.of("judge")) == 3 * len(adas.archive)
+    # Nothing scores, so the starting designs are judged again, on easier tasks.
+    assert "Moving to easier tasks" in result.stderr
+    assert len(server.of("judge")) == 3 * (len(adas.archive) + len(seeds))
     assert {request.authorization for request in server.requests} == {f"Bearer {KEY}"}
     for told in ("Sandbox: ", "price of gpt-4o is unknown", "can't tell designs apart"):
         assert told in result.stderr

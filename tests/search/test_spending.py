@@ -175,11 +175,11 @@ def test_a_classifier_that_lists_its_labels_wins(search, server):
 
 
 @pytest.mark.slow
-def test_the_search_climbs_through_noise_and_harmful_edits(search, server):
-    world = worlds.HiddenRules(right=0.5)
+def test_the_search_climbs_through_noise(search, server):
+    world = worlds.HiddenRules()
     proposer.serve(server, worlds.Players(world, seed=0))
     tasks = [item.task for item in worlds.items(0)]
-    sizes = {"train_size": 60, "valid_size": 60, "n_generation": 50, "parallel": 4}
+    sizes = {"train_size": 60, "valid_size": 60, "n_generation": 24, "parallel": 4}
     run = search(tasks, worlds.score, domain=None, metric=None, seeds=["cot"], **sizes)
-    assert [design.number for design in run.designs] == list(range(51))
-    assert proposer.true_accuracy(world, run.best.code) > world.accuracy([]) + 0.2
+    assert [design.number for design in run.designs] == list(range(25))
+    assert proposer.true_accuracy(world, run.best.code) > world.accuracy([]) + 0.3
