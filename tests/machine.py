@@ -28,7 +28,7 @@ def confined_by(name):
 
     def plan(kind, environment, folder, scratch):
         made = real(kind, environment, folder, scratch)
-        if opened.bare and folder.is_relative_to(opened._pool.root):
+        if opened.bare and "root" in made and folder.is_relative_to(opened._pool.root):
             made["root"] = "/dev/null/unusable"
         return made
 
