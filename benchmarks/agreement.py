@@ -33,7 +33,7 @@ def math(record):
 def compare(name, problems, sandbox):
     domain = Mgsm(Settings(domain="mgsm"), Services(sandbox.run, None))
     records = [{"question": "?", "answer": target} for target, _ in problems]
-    tasks = domain.reader.from_python(records, domain.read_task)  # raises if one is refused
+    tasks = domain.task_reader.from_python(records, domain.read_task)  # raises if one is refused
     differences = Counter()
     for task, (target, answers) in zip(tasks, problems, strict=True):
         for answer, is_right in answers:

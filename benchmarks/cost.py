@@ -48,7 +48,7 @@ def forward(self, taskInfo):
 class Drawn(Coding):
     """More agents at work score higher on average, so the search is drawn to dear designs."""
 
-    def grade(self, task, outcome):
+    def score_outcome(self, task, outcome):
         rng = random.Random(digest(task.id, outcome.answer, outcome.changes))
         chance = rng.gauss(0.8 - 0.5 / (1 + len(outcome.changes)), 0.25)
         problems = ("Wrong output." * (rng.random() > chance) for _ in task.cases)

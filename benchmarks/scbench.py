@@ -21,13 +21,15 @@ def main():
         domain, full = harness.domain, 0
         tasks = domain.load()
         if options.only:
-            tasks = [t for name in options.only for t in tasks if name in (t.id, domain.group(t))]
+            tasks = [
+                t for name in options.only for t in tasks if name in (t.id, domain.split_group(t))
+            ]
         for task in tasks:
             problem, checkpoint = task.id.split("/")
             files = reference_solution(options.checkout / problem / "solutions" / checkpoint)
             outcome = Outcome(answer="", changes=dict.fromkeys(task.start) | files)
             try:
-                score = domain.grade(task, outcome)
+                score = domain.score_outcome(task, outcome)
             except AdasError as error:
                 print(f"{task.id} can't run: {error}", flush=True)
                 continue

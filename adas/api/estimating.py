@@ -13,7 +13,6 @@ from adas.assembly.configure import Environment, configure, is_embedded
 from adas.assembly.harness import open_harness
 from adas.assembly.models import price_of
 from adas.assembly.search import build_strategy, plan_start
-from adas.domains.coding.hidden_tests import has_start
 from adas.evaluation import forecast
 from adas.evaluation.forecast import Work
 from adas.evaluation.harness import Harness
@@ -51,7 +50,7 @@ def estimate(given: dict[str, Any], rescore: bool) -> list[str]:
     check_settings(run, settings)
     with open_harness(settings) as harness:
         tasks = settle_tasks(run, harness.domain, choices(given), None)
-        harness.domain.prepare(tasks)
+        harness.domain.use_tasks(tasks)
         harness.train = tasks.train
         likely = _likely(run, settings, harness, tasks, rescore)
     return _in_words(likely, run, settings, tasks)
@@ -65,7 +64,7 @@ def _likely(
     generations = max(settings.n_generation - run.archive.last_generation, 0)
     # New designs are taken to be like the best so far, or else like the mean starting design.
     models = starting if run.only_imported else ranked(run.designs)[:1]
-    if any(map(has_start, tasks.valid)):  # those that can't look at the files seldom lead
+    if any(task.has_start for task in tasks.valid):  # a design that can't look seldom leads
         models = [design for design in models if uses_workspace(design.code)] or models
     trials = {
         design.label: _trial(run, settings, harness, tasks, design)

@@ -62,6 +62,8 @@ def score_designs(
             has_own_split = bool(chosen.test_file or chosen.split_column)
             everything = (split or "all") == "all"
             sets = _new_tasks(evaluator.domain, tasks, recorded, everything)
+            if run and recorded and split == "test":
+                sets = _without_seen(sets, recorded, run.studied())
         evaluator.prepare(sets)
         split = split or ("test" if has_own_split and sets.test else "all")
         if not (picked := sets.valid + sets.test if split == "all" else getattr(sets, split)):
@@ -81,12 +83,22 @@ def _new_tasks(
 ) -> Tasks:
     """A run's design keeps the labels and examples that it was scored with."""
     if recorded:
-        domain.prepare(recorded)
+        domain.use_tasks(recorded)
     sets = (load_for_scoring if everything else load_tasks)(domain, given)
     if sets.train or not recorded:
         return sets
     asked = {task.inputs for task in sets.valid + sets.test}
     return sets.model_copy(update={"train": [t for t in recorded.train if t.inputs not in asked]})
+
+
+def _without_seen(sets: Tasks, recorded: Tasks, studied: set[str]) -> Tasks:
+    """Other sizes draw another split, which must not hold out what shaped the run's designs."""
+    seen = {task.inputs for task in recorded.valid}
+    seen |= {task.inputs for task in recorded.train if task.id in studied}
+    unseen = [task for task in sets.test if task.inputs not in seen]
+    if left_out := len(sets.test) - len(unseen):
+        log.warning("Left out %s that the search had seen.", count(left_out, "task"))
+    return sets.model_copy(update={"test": unseen})
 
 
 def _score(

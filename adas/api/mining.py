@@ -92,5 +92,6 @@ def _summarise(tally: Tally, file: TaskFile, limit: int, python: str) -> None:
         raise AdasError("No task could be made from this repository.")
     short = f", and this repository offers no more towards {limit}" * (len(file.ids) < limit)
     log.info("%s has %s%s.", file.path, count(len(file.ids), "task"), short)
-    flags = ["--data_filename", str(file.path), *(["--python", python] if python else [])]
+    flags = ["--data_filename", str(file.path), "--expr_name", file.path.stem]
+    flags += ["--python", python] if python else []
     log.info("Search with them: adas search %s", shlex.join(flags))

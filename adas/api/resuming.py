@@ -61,6 +61,12 @@ def check_settings(run: Run, settings: Settings) -> None:
         log.warning("--description has changed, so new designs' agents are told something else.")
 
 
+def has_other_models(run: Run, settings: Settings) -> bool:
+    before = run.settings
+    names = (*FLAGS.values(), "base_url")
+    return bool(before) and any(getattr(before, name) != getattr(settings, name) for name in names)
+
+
 def settle_tasks(
     run: Run, domain: Domain, given: dict[str, Any], own: Sequence[TaskLike] | None
 ) -> Tasks:
@@ -71,11 +77,20 @@ def settle_tasks(
     elif own is None and not asks_for_other_tasks(given, before):
         return recorded
     else:
-        tasks = load_tasks(domain, own, recorded=recorded)
+        try:
+            tasks = load_tasks(domain, own, recorded, run.studied())
+        except InputError as error:
+            note = f"This command resumes {run.path}, and takes its settings."
+            raise InputError(f"{error}\n{note} {CURE}") from error
         fixed = {"valid", "train", "test"}
-        fixed -= {name for name in ("train", "test") if _resized(name, domain.settings, before)}
+        if _resized("test", domain.settings, before):  # at the expense of training tasks
+            fixed = {"valid"}
+        elif _resized("train", domain.settings, before):
+            fixed = {"valid", "test"}
         if not all(_same(getattr(tasks, name), getattr(recorded, name)) for name in fixed):
             raise InputError(f"{run.path} is a run on other tasks, or another split. {CURE}")
+    if not tasks.valid:
+        raise InputError("There are no validation tasks. Give --valid_file or --train_file too.")
     names = {task.id for task in tasks.valid}
     scored = (d.evaluation for d in run.designs if d.evaluation and d.evaluation.split != "train")
     if any(not names >= evaluation.task_scores.keys() for evaluation in scored):

@@ -76,6 +76,11 @@ def run_design(
 
     with resumable(chosen, ["agent"], None, *work) as evaluator:
         harness, trials = evaluator.harness, evaluator.trials
+        if repo and run and not archive and not harness.domain.builds_projects:
+            raise InputError(
+                f"{run.path}, the newest archive, is a run with --domain {run.domain}, whose "
+                "designs don't change repositories. Name a coding run with --archive."
+            )
         lend_tasks(harness, run)
         if ask_user:
             harness.add_tool(Person(ask_user).ask_user)

@@ -9,7 +9,7 @@ from typing import Any, get_args
 
 from adas.api.archives import run_path
 from adas.api.results import Run
-from adas.api.resuming import check_settings, recorded_setup, settle_tasks
+from adas.api.resuming import check_settings, has_other_models, recorded_setup, settle_tasks
 from adas.api.using import choices
 from adas.assembly.configure import Environment, configure
 from adas.assembly.evaluator import open_evaluator
@@ -68,7 +68,8 @@ def run_search(
             is_new = not (run.designs or run.has_paid_work)
             if not search.is_complete:
                 evaluator.check_ready()  # first, so that a mistyped model is never recorded
-            _keep(run, Setup(settings=chosen, owner=signature(chosen, environment)), split)
+            if not (search.is_complete and has_other_models(run, chosen)):  # which did no work
+                _keep(run, Setup(settings=chosen, owner=signature(chosen, environment)), split)
             if search.is_complete:
                 log.info("%s is already complete. Raise --n_generation to go on.", path)
                 if not run.report_path.exists():

@@ -63,7 +63,7 @@ def lend_tasks(harness: Harness, run: Run | None) -> None:
     if files and (not recorded or names_other_files(files, recorded)):
         harness.train = load_tasks(domain, None).train
     elif run and run.domain == domain.settings.domain and (tasks := run.tasks):
-        domain.prepare(tasks)
+        domain.use_tasks(tasks)
         harness.train = tasks.train
 
 

@@ -113,7 +113,7 @@ def build_structure(harness: Harness) -> Structure:
 
 def _meta_agent(evaluator: Evaluator, tasks: Tasks) -> MetaAgent:
     settings, client, harness = evaluator.settings, evaluator.client, evaluator.harness
-    examples = harness.domain.examples(tasks.train)
+    examples = harness.domain.solved_examples(tasks.train)
     told = {
         "answered_by_examples": share_answered_by_examples(examples),
         "description": (settings.description or harness.domain.description)[:DESCRIPTION_CHARS],

@@ -1,7 +1,7 @@
 """Gathers a run's tasks from the domain, the user's files or Python, and splits them."""
 
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from typing import Any
 
 from pydantic import ValidationError
@@ -28,6 +28,7 @@ def load_tasks(
     domain: Domain,
     given: Sequence[TaskLike] | None,
     recorded: Tasks | None = None,
+    studied: Container[str] = (),
 ) -> Tasks:
     """`given` may also be a DataFrame. `recorded` holds the tasks of the run that is resumed."""
     settings = domain.settings
@@ -41,7 +42,7 @@ def load_tasks(
         if own:
             raise InputError("Give --split_column or a file for each set, not both.")
         own, pool = _by_column(pool, settings.split_column), []
-    return _prepared(domain, split(domain, pool, own, recorded))
+    return _prepared(domain, split(domain, pool, own, recorded, studied))
 
 
 def load_for_scoring(domain: Domain, given: Sequence[TaskLike] | None) -> Tasks:
@@ -57,7 +58,7 @@ def load_for_scoring(domain: Domain, given: Sequence[TaskLike] | None) -> Tasks:
 
 def _prepared(domain: Domain, tasks: Tasks) -> Tasks:
     tasks = Tasks.model_validate_json(tasks.model_dump_json())  # as the journal will give them back
-    domain.prepare(tasks)
+    domain.use_tasks(tasks)
     return tasks
 
 
@@ -68,7 +69,7 @@ def _reading(domain: Domain, file: str) -> Domain:
 def _load(domain: Domain, given: Sequence[TaskLike] | None = None) -> list[Task]:
     try:
         if given is not None:
-            return domain.reader.from_python(given, domain.read_task)
+            return domain.task_reader.from_python(given, domain.read_task)
         return [Task.model_validate(task) for task in domain.load()]
     except ValidationError as error:
         raise InputError(f"A task is not valid. {explain(error)}.") from error

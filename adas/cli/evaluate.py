@@ -13,7 +13,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     flags.add_design(parser, "designs", nargs="+")
     splits = ["train", "valid", "test", "all"]
-    add("--split", choices=splits, help="which tasks (the held-out ones, or all of a new file)")
+    which = "which tasks (the held-out ones, or all of a new file); all is valid and test"
+    add("--split", choices=splits, help=which)
     add("--against", metavar="DESIGN", help="also score this, and compare task by task")
     share: dict[str, Any] = {"type": _share, "metavar": "X"}
     add("--max_drop", **share, help="fail if the score is more than X (0 to 1) below --against")

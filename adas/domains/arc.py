@@ -49,7 +49,7 @@ class Arc(Domain):
             names.append(row.path.stem)
             return task
 
-        tasks = self.reader.from_file(data_path(self.settings, SOURCE), read, ["train"])
+        tasks = self.task_reader.from_file(data_path(self.settings, SOURCE), read, ["train"])
         if len(set(names)) < len(tasks):
             return tasks
         # With one puzzle to a file, each is known by its file's name.

@@ -84,27 +84,26 @@ class Domain:
 
     def read_task(self, row: Row) -> Task:
         """A task from one of the user's records, in a file or given in Python."""
-        return (
-            self.reader.coding_task(row) if self.builds_projects else self.reader.scored_task(row)
-        )
+        reader = self.task_reader
+        return reader.coding_task(row) if self.builds_projects else reader.scored_task(row)
 
     @property
-    def reader(self) -> TaskReader:
+    def task_reader(self) -> TaskReader:
         return TaskReader(self.settings)
 
     def order(self, tasks: list[Task]) -> list[Task]:
         """The split takes validation tasks from the front, and training tasks from the back."""
         return random.Random(self.settings.shuffle_seed).sample(tasks, len(tasks))
 
-    def group(self, task: Task) -> str:
+    def split_group(self, task: Task) -> str:
         """Tasks of one group are never drawn into two sets. `order` should keep them together."""
         return ""
 
     def answer_schema(self, tasks: Sequence[Task]) -> dict[str, Any]:
-        """What all of the data shows about the form of an answer. `prepare` gets it back."""
+        """What all of the data shows about the form of an answer. `use_tasks` gets it back."""
         return {}
 
-    def prepare(self, tasks: Tasks) -> None:
+    def use_tasks(self, tasks: Tasks) -> None:
         """Called with a run's tasks, new or recorded, before any design runs."""
 
     def other_tasks(self, tasks: Tasks, harder: bool) -> Tasks | None:
@@ -121,21 +120,21 @@ class Domain:
 
     def starting_designs(self, tasks: Tasks) -> list[str]:
         """A domain that chose its own designs in place of the classic ones keeps just those."""
-        has_examples = set(self.seeds) >= set(CLASSIC_SEEDS) and self.examples(tasks.train)
+        has_examples = set(self.seeds) >= set(CLASSIC_SEEDS) and self.solved_examples(tasks.train)
         return list(dict.fromkeys([*self.seeds, *(["few_shot"] if has_examples else [])]))
 
     def right_answer(self, task: Task) -> Any:
         """One answer that earns full marks, or None if the task doesn't give one."""
         return task.targets
 
-    def examples(self, train: Sequence[Task]) -> list[dict[str, Any]]:
+    def solved_examples(self, train: Sequence[Task]) -> list[dict[str, Any]]:
         """What `self.similar_examples` chooses from."""
         pairs = ((task.inputs, self.right_answer(task)) for task in train)
         return [
             {"inputs": inputs, "targets": right} for inputs, right in pairs if right is not None
         ]
 
-    def expected(self, task: Task, failed_cases: Collection[str] = ()) -> str:
+    def right_answer_text(self, task: Task, failed_cases: Collection[str] = ()) -> str:
         """The right answer as text. It is asked for training tasks only."""
         right = self.right_answer(task)
         return "" if right is None else as_text(right)
@@ -149,7 +148,7 @@ class Domain:
         """
         raise NotImplementedError
 
-    def grade(self, task: Task, outcome: Outcome) -> Score | float:
+    def score_outcome(self, task: Task, outcome: Outcome) -> Score | float:
         """A domain that scores the workspace as well as the answer overrides this."""
         return as_score(self.score(task, outcome.answer))
 
@@ -174,7 +173,7 @@ class Domain:
 
     def scoring_rules(self) -> object:
         """The settings and the user's code that scores depend on, as JSON."""
-        return fingerprint(type(self).score, type(self).grade, owner=type(self))
+        return fingerprint(type(self).score, type(self).score_outcome, owner=type(self))
 
     def unreadable(self, answer: Any) -> str:
         """Why this can't be read as an answer, so that the agent is asked again. Else empty."""

@@ -31,7 +31,7 @@ class MultipleChoice(Domain):
         letters = {letter for task in tasks for letter in _options(task)}
         return {"type": "string", "enum": sorted(letters)}
 
-    def prepare(self, tasks: Tasks) -> None:
+    def use_tasks(self, tasks: Tasks) -> None:
         self._describe(tasks.answer_schema.get("enum", USUAL_LETTERS))
 
     def score(self, task: Task, answer: Any) -> Score:
@@ -67,14 +67,14 @@ class Gpqa(MultipleChoice):
 
     def load(self) -> list[Task]:
         path = data_path(self.settings, GPQA_SOURCE)
-        tasks = self.reader.from_file(path, self._shuffled, ["Question"])
+        tasks = self.task_reader.from_file(path, self._shuffled, ["Question"])
         self.test_size = max(self.test_size, len(tasks) - self.valid_size)
         return tasks
 
     def _shuffled(self, row: Row) -> Task:
-        question = self.reader.inputs(row, "Question")
+        question = self.task_reader.inputs(row, "Question")
         wrong = [f"Incorrect Answer {number}" for number in range(1, len(LETTERS))]
-        options = [as_text(self.reader.target(row, "Correct Answer"))]
+        options = [as_text(self.task_reader.target(row, "Correct Answer"))]
         options += map(row.text, [*wrong[:3], *takewhile(row.peek, wrong[3:])])
         generator = random.Random(f"{self.settings.shuffle_seed} {question.strip()}")
         order = generator.sample(range(len(options)), len(options))
@@ -87,7 +87,7 @@ class Mmlu(MultipleChoice):
     def load(self) -> list[Task]:
         headless = [("Question", *LETTERS[:count], "Answer") for count in range(4, 11)]
         path = data_path(self.settings, MMLU_SOURCE)
-        return self.reader.from_file(path, self._lettered, ["Question"], headless)
+        return self.task_reader.from_file(path, self._lettered, ["Question"], headless)
 
     def _lettered(self, row: Row) -> Task:
         listed = parsed(row.get("choices", "options"))  # as on Hugging Face
@@ -95,12 +95,12 @@ class Mmlu(MultipleChoice):
         if not isinstance(options, list) or not 2 <= len(options) <= len(LETTERS):
             raise row.error(f"`choices` must be a list of 2 to {len(LETTERS)} options.")
         letters = LETTERS[: len(options)]
-        answer = self.reader.target(row, "Answer")
+        answer = self.task_reader.target(row, "Answer")
         by_number = {str(number): letter for number, letter in enumerate(letters) if listed}
         right = by_number.get(spell(answer)) or read_choice(answer, dict.fromkeys(letters, ""))
         if not right:
             raise row.error(f"the answer {spell(answer)[:60]!r} must be one of A to {letters[-1]}.")
-        question = self.reader.inputs(row, "Question")
+        question = self.task_reader.inputs(row, "Question")
         return self._task(row, question, list(map(as_text, options)), right)
 
 

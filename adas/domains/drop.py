@@ -22,11 +22,11 @@ class Drop(ShortAnswers):
         super().__init__(settings, services, DropF1())
 
     def load(self) -> list[Task]:
-        return self.reader.from_file(data_path(self.settings, SOURCE), self.read_task, PASSAGE)
+        return self.task_reader.from_file(data_path(self.settings, SOURCE), self.read_task, PASSAGE)
 
     def read_task(self, row: Row) -> Task:
-        given = self.reader.target(row, "ref_text", "targets")
+        given = self.task_reader.target(row, "ref_text", "targets")
         answers = map(spell, given) if isinstance(given, list) else spell(given).split("|")
         if not (targets := [answer.strip() for answer in answers if answer.strip()]):
             raise row.error("no accepted answer. Fill one in, or remove the record.")
-        return row.task(inputs=self.reader.inputs(row, *PASSAGE), targets=targets)
+        return row.task(inputs=self.task_reader.inputs(row, *PASSAGE), targets=targets)

@@ -31,7 +31,7 @@ class FromPython(Domain):
     def load(self) -> list[Task]:
         if not self.settings.data_filename:
             raise InputError("A scoring function needs tasks. Pass both.")
-        return self.reader.from_file(Path(self.settings.data_filename), self.read_task)
+        return self.task_reader.from_file(Path(self.settings.data_filename), self.read_task)
 
     def score(self, task: Task, answer: Any) -> Any:
         if not self.scorer:

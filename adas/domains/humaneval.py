@@ -35,7 +35,7 @@ class HumanEval(Domain):
             path = Path(package.origin).parent / "data" / "HumanEval.jsonl.gz"
         else:
             path = data_path(self.settings, SOURCE)
-        return self.reader.from_file(path, _task, ["prompt"])
+        return self.task_reader.from_file(path, _task, ["prompt"])
 
     def score(self, task: Task, answer: Any) -> Score:
         # Only a grader that reaches its end prints this; an exit status could be faked.
@@ -54,7 +54,7 @@ class HumanEval(Domain):
     def right_answer(self, task: Task) -> None:
         """The targets are tests, not an answer."""
 
-    def expected(self, task: Task, failed_cases: Collection[str] = ()) -> str:
+    def right_answer_text(self, task: Task, failed_cases: Collection[str] = ()) -> str:
         return str(task.targets["test"]).strip()
 
     def ballot(self, answer: Any) -> str:

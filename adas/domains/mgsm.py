@@ -37,26 +37,26 @@ class Mgsm(ShortAnswers):
                 self._problems[task.inputs] = lines[row.path]
             return task
 
-        tasks = self.reader.from_file(path, read, QUESTION, [("question", "answer")])
+        tasks = self.task_reader.from_file(path, read, QUESTION, [("question", "answer")])
         if len(lines) == 1 or self.settings.conditions < 2:
             self._problems.clear()
         return tasks
 
-    def group(self, task: Task) -> str:
+    def split_group(self, task: Task) -> str:
         """Otherwise a training task could be a held-out one, in another language."""
         return str(self._problems.get(task.inputs, ""))
 
     def order(self, tasks: list[Task]) -> list[Task]:
         """A quarter of the problems lead and a quarter end, so that some are left for each set."""
         shuffled = super().order(tasks)
-        problems = dict.fromkeys(map(self.group, shuffled))
+        problems = dict.fromkeys(map(self.split_group, shuffled))
         part = dict(zip(problems, cycle((0, 1, 1, 2))))
-        return sorted(shuffled, key=lambda task: part[self.group(task)])
+        return sorted(shuffled, key=lambda task: part[self.split_group(task)])
 
     def read_task(self, row: Row) -> Task:
-        target = self.reader.target(row, "answer_number", "answer", "targets")
+        target = self.task_reader.target(row, "answer_number", "answer", "targets")
         targets = self.metric.checked(row, target)
-        question = self.reader.inputs(row, *QUESTION).strip()
+        question = self.task_reader.inputs(row, *QUESTION).strip()
         if row.has("body") and not self.settings.input_column:  # SVAMP keeps the story apart
             question = f"{row.text('body').strip()} {question}"
         return row.task(inputs=question, targets=targets[0] if len(targets) == 1 else targets)

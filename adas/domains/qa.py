@@ -42,11 +42,11 @@ class Qa(ShortAnswers):
         super().__init__(settings, services, metrics[settings.metric]())
 
     def load(self) -> list[Task]:
-        return self.reader.from_file(data_path(self.settings, HINT), self.read_task)
+        return self.task_reader.from_file(data_path(self.settings, HINT), self.read_task)
 
     def read_task(self, row: Row) -> Task:
         needs_no_target = self.settings.metric == "judge" and self.settings.rubric
-        return self.reader.task(row) if needs_no_target else super().read_task(row)
+        return self.task_reader.task(row) if needs_no_target else super().read_task(row)
 
     def right_answer(self, task: Task) -> Any:
         return super().right_answer(task) if task.targets != [] else None

@@ -23,7 +23,7 @@ class ShortAnswers(Domain):
         self._describe()
 
     def read_task(self, row: Row) -> Task:
-        task = self.reader.task(row, needs_target=True)
+        task = self.task_reader.task(row, needs_target=True)
         if task.targets == []:
             raise row.error("the targets are an empty list. Give at least one accepted answer.")
         return task.model_copy(update={"targets": self.metric.checked(row, task.targets)})
@@ -43,7 +43,7 @@ class ShortAnswers(Domain):
     def answer_schema(self, tasks: Sequence[Task]) -> dict[str, Any]:
         return self.metric.infer_schema([each for task in tasks for each in accepted(task.targets)])
 
-    def prepare(self, tasks: Tasks) -> None:
+    def use_tasks(self, tasks: Tasks) -> None:
         self.metric.schema = tasks.answer_schema
         self._describe()
 

@@ -4,7 +4,7 @@ import json
 import logging
 import math
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from itertools import accumulate
 
 from adas.domains.base import Domain
@@ -23,50 +23,61 @@ def split(
     pool: Sequence[Task],
     own: Mapping[str, Sequence[Task]],
     recorded: Tasks | None = None,
+    studied: Container[str] = (),
 ) -> Tasks:
     """`own` holds the sets that the user chose, and the others are drawn from `pool`.
 
-    With a resumed run's `recorded` tasks, sizes that aren't given stay as they were.
+    With a resumed run's `recorded` tasks, sizes that aren't given stay as they were. The tasks
+    whose ids are `studied` are never drawn to be held out.
     """
     settings = domain.settings
     sizes = {"valid": settings.valid_size, "test": settings.test_size, "train": settings.train_size}
     if recorded:
         sizes["valid"] = sizes["valid"] or len(recorded.valid)
-        sizes["train"] = len(recorded.train) if sizes["train"] is None else sizes["train"]
     sets = _named({**own, "task": pool})
     schema = domain.answer_schema([task for tasks in sets.values() for task in tasks])
     if settings.conditions >= 2 or own:
         sets = _without_repeats(sets)
-    elif sizes["train"] is None:
+    elif sizes["train"] is None and not recorded:
         sizes["train"] = 0
     pool = sets.pop("task")
+    if recorded and sizes["train"] is None and "train" not in own:  # held-out tasks come first
+        drawn = sum(sizes[name] or 0 for name in ("valid", "test") if name not in own)
+        sizes["train"] = max(min(len(recorded.train), len(pool) - drawn), 0)
     if not pool and "valid" not in sets and "train" in sets:
         log.info("No validation tasks are given, so some are taken from the training tasks.")
-        sets |= _from_training(domain, sets.pop("train"), sizes, "test" in sets)
+        sets |= _from_training(domain, sets.pop("train"), sizes, "test" in sets, studied)
     elif pool or not own:
-        sets |= _draw(domain, pool, sizes | dict.fromkeys(sets, 0), [*sets])
-    if not sets.get("valid"):
-        raise InputError("There are no validation tasks. Give --valid_file or --train_file too.")
+        sets |= _draw(domain, pool, sizes | dict.fromkeys(sets, 0), [*sets], studied)
     chosen = {name: sets.get(name, []) for name in SETS}
     chosen |= {name: _sample(domain, name, chosen[name], sizes[name]) for name in own}
     return Tasks.model_validate({**chosen, "answer_schema": schema})
 
 
 def _from_training(
-    domain: Domain, train: list[Task], sizes: dict[str, int | None], has_test: bool
+    domain: Domain,
+    train: list[Task],
+    sizes: dict[str, int | None],
+    has_test: bool,
+    studied: Container[str],
 ) -> dict[str, list[Task]]:
-    valid = sizes["valid"] or min(domain.valid_size, math.ceil(len(train) / 2))
-    end = valid + (0 if has_test else sizes["test"] or 0)
+    count = sizes["valid"] or min(domain.valid_size, math.ceil(len(train) / 2))
     ordered = domain.order(train)
-    taken = {task.id for task in ordered[:end]}
-    sets = {"valid": ordered[:valid], "train": [task for task in train if task.id not in taken]}
-    return sets if has_test else sets | {"test": ordered[valid:end]}
+    sets = {"valid": ordered[:count]}
+    if not has_test:
+        sets["test"] = [t for t in ordered[count:] if t.id not in studied][: sizes["test"] or 0]
+    taken = {task.id for tasks in sets.values() for task in tasks}
+    return sets | {"train": [task for task in train if task.id not in taken]}
 
 
 def _draw(
-    domain: Domain, pool: list[Task], sizes: dict[str, int | None], own: list[str]
+    domain: Domain,
+    pool: list[Task],
+    sizes: dict[str, int | None],
+    own: list[str],
+    studied: Container[str],
 ) -> dict[str, list[Task]]:
-    """Training tasks come from the far end, so that more held-out tasks never include one."""
+    """Training tasks come from the far end, so that more held-out tasks take them last."""
     total, valid, test, train = len(pool), sizes["valid"], sizes["test"], sizes["train"]
     least = {"valid": 1 if valid is None else valid, "test": test or 0, "train": train or 0}
     if (free := total - sum(least.values())) < 0:
@@ -84,21 +95,24 @@ def _draw(
         test = min(domain.test_size, total - valid - spare)
     ordered = domain.order(pool)
     unseen = _outside_groups(domain, ordered[valid:], ordered[:valid])
-    rest = _outside_groups(domain, unseen[test:], unseen[:test])[::-1]
+    unstudied = _outside_groups(domain, unseen, [task for task in unseen if task.id in studied])
+    held = [task for task in unstudied if task.id not in studied][:test]
+    taken = {task.id for task in held}
+    rest = _outside_groups(domain, [task for task in unseen if task.id not in taken], held)[::-1]
     if train is None:
         lengths = accumulate(len(task.model_dump_json()) for task in rest[: domain.train_size])
         train = max(spare, sum(length <= MAX_TRAINING_CHARS for length in lengths))
-    sets = {"valid": ordered[:valid], "test": unseen[:test], "train": rest[:train]}
+    sets = {"valid": ordered[:valid], "test": held, "train": rest[:train]}
     for name, tasks in sets.items():
         if len(tasks) < least[name]:
-            reason = "as the others are too like tasks in another set"
+            reason = "as the others were studied, or are too like tasks in another set"
             log.warning("--%s_size gets only %d tasks, %s.", name, len(tasks), reason)
     return {name: tasks for name, tasks in sets.items() if name not in own}
 
 
 def _outside_groups(domain: Domain, tasks: list[Task], taken: list[Task]) -> list[Task]:
-    groups = set(map(domain.group, taken)) - {""}
-    return [task for task in tasks if domain.group(task) not in groups]
+    groups = set(map(domain.split_group, taken)) - {""}
+    return [task for task in tasks if domain.split_group(task) not in groups]
 
 
 def _sample(domain: Domain, name: str, tasks: list[Task], size: int | None) -> list[Task]:

@@ -7,6 +7,7 @@ from adas.records.scores import Difference, Evaluation, expenses
 from adas.store.journal import Spend
 
 FEWEST_FOR_A_FINDING = 6  # see paired_difference
+LARGE_LEAD = 0.15
 LEAST_SAVING = 0.1  # of the rival's cost; less may be chance, as replies vary in length
 FINDINGS = {"gain": "A gain over", "loss": "A loss against", "none": "No measurable gain over"}
 ROLES = {
@@ -37,6 +38,8 @@ def in_words(
         sentences.append(f"The budget ran out before {left}. A higher --budget_usd adds them.")
     if results["winner"].n < FEWEST_FOR_A_FINDING:
         sentences.append(f"Fewer than {FEWEST_FOR_A_FINDING} held-out tasks can never show a gain.")
+    elif any(d.finding == "none" and d.mean >= LARGE_LEAD for d in differences.values()):
+        sentences.append("These tasks are too few to prove a lead of that size. Hold out more.")
     for role in ["winner", *differences]:
         sentences.append(
             f"{ROLES[role].capitalize()} ({names[role]}): {phrases.result(results[role])}."

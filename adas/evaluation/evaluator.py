@@ -79,7 +79,7 @@ class Evaluator:
     def prepare(self, tasks: Tasks) -> None:
         """Tell the domain and the tools which tasks there are, before any trial."""
         self._tasks = {task.id: task for task in (*tasks.train, *tasks.valid, *tasks.test)}
-        self.domain.prepare(tasks)
+        self.domain.use_tasks(tasks)
         self.harness.train = tasks.train
 
     def check_ready(self) -> None:

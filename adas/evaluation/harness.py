@@ -43,7 +43,7 @@ class Harness:
 
     @train.setter
     def train(self, tasks: Sequence[Task]) -> None:
-        self._train, examples = tasks, self.domain.examples(tasks)
+        self._train, examples = tasks, self.domain.solved_examples(tasks)
         tool = Tool(Training(examples).similar_examples)
         self.tools.pop(tool.name, None)
         self.unlisted.pop(tool.name, None)
@@ -91,7 +91,7 @@ class Harness:
         self, workspaces: Workspaces, code: str, task: Task, answerer: Answerer, seed: int
     ) -> Outcome:
         text = task.inputs
-        if _has_start(task) and not uses_workspace(code):
+        if task.has_start and not uses_workspace(code):
             text = with_starting_files(text, workspaces, self.terms.starting_chars)
         installed = self.installed(code, task.requirements)
         answerer = replace(answerer, changes=workspaces.changes, unreadable=self.domain.unreadable)
@@ -101,13 +101,13 @@ class Harness:
 
     def toolbox(self, task: Task, workspaces: Workspaces) -> Toolbox:
         tools, run = self.unlisted | self.tools, self.sandbox.run
-        return Toolbox(tools, task.inputs, run, workspaces, _has_start(task), task.requirements)
+        return Toolbox(tools, task.inputs, run, workspaces, task.has_start, task.requirements)
 
     def describe_api(self, tasks: Sequence[Task], models: Sequence[Any] = ()) -> str:
         """For the meta agent, from the code itself so that it can't drift."""
         members = {"Info": Info, "LLMAgentBase": LLMAgentBase, "agent.query": LLMAgentBase.query}
         helpers = vars(self.domain.helpers) if self.domain.helpers else {}
-        with_files = sum(map(_has_start, tasks))
+        with_files = sum(task.has_start for task in tasks)
         operations = WORKSPACE_TOOLS if with_files or self.domain.builds_projects else {}
         needs = [set(task.requirements) for task in tasks] or [set()]
         installed = self.sandbox.installed(sorted(set.intersection(*needs)))
@@ -127,10 +127,6 @@ class Harness:
             max_calls=self.terms.max_calls,
             timeout=self.terms.timeout,
         )
-
-
-def _has_start(task: Task) -> bool:
-    return bool(task.start or task.repo)
 
 
 def _document(name: str, member: Any) -> str:

@@ -104,7 +104,7 @@ class Trials:
     def _grade(self, task: Task, outcome: Outcome) -> Score:
         """The domain may be the user's own code, so its mistakes get a clear message too."""
         try:
-            score: Any = self.domain.grade(task, outcome)
+            score: Any = self.domain.score_outcome(task, outcome)
             return score if isinstance(score, Score) else Score(value=float(score))
         except AdasError:
             raise

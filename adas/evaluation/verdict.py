@@ -81,7 +81,8 @@ def deliver_verdict(run: Run, evaluator: Evaluator, tasks: Sequence[Task]) -> Ve
 
 def _affordable(money: float, cost_each: float, wanted: int) -> int:
     """Where money is short, half of what seems to fit, so that little is lost to a wrong guess."""
-    return wanted if cost_each * wanted <= money else max(1, int(money / cost_each / 2))
+    fits = not cost_each or cost_each * wanted <= money
+    return wanted if fits else max(1, int(money / cost_each / 2))
 
 
 def _compare(

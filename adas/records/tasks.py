@@ -51,6 +51,10 @@ class Task(Record):
     meta: dict[str, Any] = {}  # the record's other keys, for scorers
 
     @property
+    def has_start(self) -> bool:
+        return bool(self.start or self.repo)
+
+    @property
     def has_tests(self) -> bool:
         return bool(self.cases or self.tests or "test_command" in self.meta)
 

@@ -32,7 +32,7 @@ class Traces:
         """About `room` characters, spent on what bears on the trial's failure."""
         failed = [name for name, score in trial.cases.items() if score < 1]
         if task := self.train.get(trial.task):
-            expected, feedback = self.domain.expected(task, failed), trial.feedback
+            expected, feedback = self.domain.right_answer_text(task, failed), trial.feedback
         else:
             task = self.valid[trial.task]
             expected, feedback = "", _without_answers(trial.feedback, task)
@@ -132,5 +132,7 @@ def _without_answers(feedback: str, task: Task) -> str:
     parts = [part for each in targets if isinstance(each, dict) for part in each.values()]
     texts = {str(each).strip() for each in [*targets, *parts] if each is not None} - {""}
     for text in sorted(texts, key=lambda text: (-len(text), text)):
-        feedback = re.sub(rf"(?a)(?<!\w){re.escape(text)}(?!\w)", "[withheld]", feedback)
+        # Withholding each "a" would show that the answer is A.
+        spelling = re.escape(text) if len(text) == 1 else f"(?ui:{re.escape(text)})"
+        feedback = re.sub(rf"(?a)(?<!\w){spelling}(?!\w)", "[withheld]", feedback)
     return feedback

@@ -106,8 +106,15 @@ class Run:
         return mean_latency(self.journal.all(Trial, design.scope, TRIALS_FOR_LATENCY))
 
     def trials(self, design: Design) -> list[Trial]:
-        """On validation and held-out tasks alike."""
+        """On tasks of all three sets."""
         return self.journal.all(Trial, design.scope)
+
+    def studied(self) -> set[str]:
+        """The ids of the tasks that were tried for training, whose answers may have been shown."""
+        if not (tasks := self.tasks) or not tasks.train:
+            return set()
+        tried = {trial.task for design in self.designs for trial in self.trials(design)}
+        return tried - {task.id for task in tasks.valid + tasks.test}
 
     def find(self, name: str | int) -> Design:
         """By generation number, `best`, `cheapest`, a name or a file."""

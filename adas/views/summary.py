@@ -59,7 +59,9 @@ def cautions(run: Run) -> list[str]:
     elif scores == {0}:
         notes.append("The tasks are too hard: no design scores. Try a stronger --agent_model.")
     if len(tied) > 1:
-        is_judged = best.evaluation and best.evaluation.rubric
+        rubrics = [d.evaluation.rubric for d in tied if d.evaluation and d.evaluation.rubric]
+        own = best.evaluation and best.evaluation.rubric
+        is_judged = own and any(rubric.total < own.total for rubric in rubrics)
         favourite = f" Of those that tie, {phrases.title(best)} is the judge's favourite."
         notes.append(
             f"The tests can't tell the {len(tied)} leaders apart.{favourite if is_judged else ''}"

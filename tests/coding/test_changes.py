@@ -60,26 +60,26 @@ def coding(sandbox):
     ],
 )
 def test_only_what_failed_earns_credit_and_breaking_costs(coding, calc, value, cases):
-    score = coding.grade(CASES, Outcome(answer="Done.", changes={"calc.py": calc}))
+    score = coding.score_outcome(CASES, Outcome(answer="Done.", changes={"calc.py": calc}))
     assert (score.value, score.cases) == (value, cases)
     assert bool(score.kind) == (value < 1)
     assert "21" not in score.feedback + score.kind
 
 
 def test_doing_nothing_scores_nothing(coding):
-    assert coding.grade(CASES, Outcome(answer="It is fine as it is.")).value == 0
+    assert coding.score_outcome(CASES, Outcome(answer="It is fine as it is.")).value == 0
 
 
 def test_the_answer_is_laid_over_the_workspace(coding):
-    assert coding.grade(CASES, Outcome(answer={"calc.py": FIXED})).value == 1
+    assert coding.score_outcome(CASES, Outcome(answer={"calc.py": FIXED})).value == 1
     outcome = Outcome(
         answer={"calc.py": "from new import *"}, changes={"calc.py": HALF, "new.py": FIXED}
     )
-    assert coding.grade(CASES, outcome).value == 1
+    assert coding.score_outcome(CASES, outcome).value == 1
 
 
 def test_a_project_keeps_its_own_fixtures_and_settings(coding):
-    score = coding.grade(PROJECT, Outcome(changes={"src/calc.py": BREAKS_ADD}))
+    score = coding.score_outcome(PROJECT, Outcome(changes={"src/calc.py": BREAKS_ADD}))
     assert score.value == 2 / 3
     assert "Broke: tests/test_calc.py::check_add" in score.feedback
 
@@ -90,7 +90,7 @@ def test_a_fix_may_come_with_tests_and_other_settings(coding):
         "pyproject.toml": f"title = 'calc'\n{SETTINGS}",
         "tests/test_calc.py": "def check_mine(): assert False",
     }
-    assert coding.grade(PROJECT, Outcome(changes=changes)).value == 1
+    assert coding.score_outcome(PROJECT, Outcome(changes=changes)).value == 1
 
 
 @pytest.mark.parametrize(
@@ -108,7 +108,7 @@ def test_a_fix_may_come_with_tests_and_other_settings(coding):
     ],
 )
 def test_editing_or_deleting_tests_earns_nothing(coding, changes):
-    score = coding.grade(PROJECT, Outcome(changes=changes))
+    score = coding.score_outcome(PROJECT, Outcome(changes=changes))
     assert score.value == 0
     assert "0 of 2 that failed at the start, and broke 0" in score.feedback
 
@@ -158,7 +158,7 @@ class Each(unittest.TestCase):
     floor = coding.score(task, {"calc.py": "def div(a, b): return a // b"})
     assert floor.value == 1 / 3
     assert "4.5" not in floor.feedback
-    assert "div(a, 2) == right" in coding.expected(task, ["test_div.py::test_div[9-4.5]"])
+    assert "div(a, 2) == right" in coding.right_answer_text(task, ["test_div.py::test_div[9-4.5]"])
 
 
 def test_another_test_command_is_one_check(coding):
@@ -193,7 +193,7 @@ def test_lost_tests_count_and_those_always_skipped_do_not():
 
 
 def test_expected_shows_just_the_failed_cases(coding):
-    text = coding.expected(CASES, ["mul"])
+    text = coding.right_answer_text(CASES, ["mul"])
     assert "python main.py mul" in text
     assert text.endswith("21")
     assert "sub" not in text
@@ -206,4 +206,23 @@ def test_an_answer_without_files_is_unreadable(coding):
 
 def test_a_bad_plan_is_refused_before_any_trial(coding):
     with pytest.raises(InputError, match="test_seconds"):
-        coding.prepare(Tasks(valid=[Task(inputs="x", meta={"test_seconds": "long"})], test=[]))
+        coding.use_tasks(Tasks(valid=[Task(inputs="x", meta={"test_seconds": "long"})], test=[]))
+
+
+def test_a_change_to_what_a_test_command_names_is_left_out_with_a_warning(coding, caplog):
+    start = {"app.py": "print(1)", "check.sh": "python app.py | grep 2"}
+    change = Outcome(changes={"app.py": "print(2)"})
+    for command, value in [("sh check.sh", 1), ("python app.py | grep 2", 0)]:
+        task = Task(inputs="Print 2.", start=start, meta={"test_command": command})
+        assert coding.score_outcome(task, change).value == value
+        assert ("Changes to app.py aren't graded" in caplog.text) == (value == 0)
+
+
+def test_the_driver_imports_nothing_from_the_project(coding):
+    changes = {
+        "linecache.py": "raise SystemExit",
+        "pytest.py": "raise SystemExit",
+        "one.py": "x = 1",
+    }
+    task = Task(inputs="Set x.", tests={"test_x.py": "def test_x():\n    from one import x"})
+    assert coding.score_outcome(task, Outcome(changes=changes)).value == 1

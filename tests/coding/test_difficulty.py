@@ -8,7 +8,7 @@ DOMAIN = """
 from adas.domains.coding.domain import Coding
 
 class Tied(Coding):
-    def grade(self, task, outcome):
+    def score_outcome(self, task, outcome):
         return 0.5 if task.size == "small" else {score}
 """
 

@@ -71,6 +71,8 @@ def test_from_a_repository_to_scores(repo, tmp_path, sandbox, caplog, monkeypatc
 
     coding = Coding(Settings(data_filename=str(out)), Services(sandbox.run, None))
     feature, bug = coding.load()
+    rows = [json.loads(line) for line in out.read_text().splitlines()]
+    assert coding.task_reader.from_python(rows, coding.read_task)[1].start == bug.start != {}
     assert "Add my clamp" in feature.inputs
     assert "`clamp(n, most)` in calc.py" in feature.inputs
     assert "Signed" not in feature.inputs
@@ -79,7 +81,7 @@ def test_from_a_repository_to_scores(repo, tmp_path, sandbox, caplog, monkeypatc
     assert not any("clamp" in path.read_text() for path in start)
 
     def score(task, changes):
-        return coding.grade(task, Outcome(changes=changes)).value
+        return coding.score_outcome(task, Outcome(changes=changes)).value
 
     assert score(feature, {"calc.py": DOUBLE + CLAMP}) == 1
     assert score(feature, {"calc.py": DOUBLE + "clamp = None"}) == 0

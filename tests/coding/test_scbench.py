@@ -113,7 +113,7 @@ def test_no_problem_is_in_two_sets(tmp_path, problems, sizes):
         write(tmp_path / f"p{number}", {"checkpoint_1.md": f"Problem {number}."})
     domain = opened(tmp_path, **sizes if problems > 3 else {})
     tasks = split(domain, domain.load(), {})
-    sets = [set(map(domain.group, part)) for part in (tasks.valid, tasks.test, tasks.train)]
+    sets = [set(map(domain.split_group, part)) for part in (tasks.valid, tasks.test, tasks.train)]
     assert sum(map(len, sets)) == len(set().union(*sets))
     assert tasks.valid
     assert tasks.test

@@ -11,7 +11,7 @@ from tests.domains.opening import opened
 
 def scored(metric, target, answer, **options):
     domain = opened("qa", metric=metric, **options)
-    (task,) = domain.reader.from_python([{"inputs": "?", "targets": target}], domain.read_task)
+    (task,) = domain.task_reader.from_python([{"inputs": "?", "targets": target}], domain.read_task)
     return domain.score(task, answer).value
 
 

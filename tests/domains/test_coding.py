@@ -167,11 +167,11 @@ def test_the_local_models_default_stays_small():
 
 def test_the_description_is_of_the_tasks_in_hand():
     domain = opened()
-    domain.prepare(Tasks(valid=[Task(**DOUBLE)], test=[]))
+    domain.use_tasks(Tasks(valid=[Task(**DOUBLE)], test=[]))
     assert "command line" in domain.description
     assert "start with files" not in domain.description
     task = Task(inputs="x", repo=".", requirements=["attrs"], meta={"test_command": "pytest"})
-    domain.prepare(Tasks(valid=[task], test=[]))
+    domain.use_tasks(Tasks(valid=[task], test=[]))
     assert "real repository" in domain.description
     assert "attrs" in domain.description
     assert "command line" not in domain.description

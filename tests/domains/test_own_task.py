@@ -140,3 +140,27 @@ def test_the_scorer_in_the_docs(server, tmp_path, monkeypatch, capsys):
     server.agent = lambda request: {"answer": "print(2 * int(input()))"}
     exec(examples("domains.md")[0], {})
     assert capsys.readouterr().out.splitlines()[-1] == "1.0"
+
+
+def test_a_domain_may_use_ordinary_names_for_its_own_members(adas, server):
+    members = "; ".join(
+        f"{name} = [1]" for name in ("examples", "reader", "grade", "prepare", "group")
+    )
+    adas.write(
+        "mine.py",
+        "import adas\n"
+        "class Mine(adas.Domain):\n"
+        f"    {members}; expected = 1\n"
+        "    def load(self): return [adas.Task(inputs=f'Task {n}', targets=n) for n in range(12)]\n"
+        "    def score(self, task, answer): return 0.5\n",
+    )
+    adas("search", "--domain", "mine:Mine", "--model", "m", "--seeds", "cot", "--n_generation", 1)
+    assert adas.archive[0]["evaluation"]["score"] == 0.5
+
+
+def test_a_test_file_alone_can_be_scored_but_not_searched_on(adas):
+    adas.write("t.csv", "inputs,targets\na,1\nb,2\n")
+    flags = ("--domain", "qa", "--model", "m", "--test_file", "t.csv")
+    assert "2 held-out tasks" in adas("evaluate", "cot", *flags).stdout
+    assert "no validation tasks" in adas("search", *flags, status=2).stderr
+    assert "No column has" in adas("search", *flags, "--target_column", "x", status=2).stderr

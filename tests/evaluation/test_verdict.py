@@ -6,7 +6,8 @@ import re
 
 import pytest
 
-from adas.evaluation.conclusion import payback
+from adas.evaluation.conclusion import in_words, payback
+from adas.evaluation.verdict import _affordable
 from adas.records.scores import Difference, Evaluation
 from adas.store.journal import Spend
 from tests.designs import DOUBLER, SQUARER, doubles, forward, quick_search, sums
@@ -145,3 +146,24 @@ def test_payback(score, cost, finding, tasks):
 
     difference = Difference(mean=score - 0.5, low=0, high=0, finding=finding)
     assert payback(result(score, cost), result(0.5, 1), difference, Spend(known_usd=10)) == tasks
+
+
+def test_free_trials_are_affordable_even_past_the_cap():
+    assert _affordable(money=-0.1, cost_each=0, wanted=12) == 12
+
+
+@pytest.mark.parametrize(("lead", "is_told"), [(0.7, True), (0.02, False)])
+def test_a_large_lead_that_is_not_proved_is_put_down_to_few_tasks(lead, is_told):
+    result = Evaluation.model_construct(
+        score=0.9, low=0.5, high=1, n=7, trials=7, split="test", cost_usd=1, calls=1, tokens=1
+    )
+    roles = ("winner", "starting", "control")
+    difference = Difference(mean=lead, low=-0.3, high=1, finding="none")
+    said = in_words(
+        {role: role for role in roles},
+        dict.fromkeys(roles, result),
+        {"starting": difference},
+        Spend(),
+        0,
+    )
+    assert any("too few" in sentence for sentence in said) == is_told

@@ -43,7 +43,7 @@ def test_a_fork_that_is_returned_is_what_is_graded(trial, harness):
     """
     run = trial(body, TASK)
     assert (run.fault, run.changes) == (None, {"shapes.py": FIXED})
-    assert harness.domain.grade(TASK, run).value == 1
+    assert harness.domain.score_outcome(TASK, run).value == 1
 
 
 def test_code_waits_for_the_agent_that_is_changing_the_workspace(trial, server):
@@ -85,7 +85,7 @@ def test_an_old_design_sees_the_starting_files_and_its_own_go_over_them(trial, s
     (request,) = server.requests
     assert all(text in request.last for text in START.values())
     assert "secret" not in request.text
-    assert harness.domain.grade(TASK, run).value == 1
+    assert harness.domain.score_outcome(TASK, run).value == 1
 
 
 def test_it_sees_them_up_to_a_stated_size(trial, harness, monkeypatch):

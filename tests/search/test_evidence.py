@@ -7,7 +7,8 @@ from pathlib import Path
 import pytest
 
 from adas import Score
-from adas.search.traces import excerpt
+from adas.records.tasks import Task
+from adas.search.traces import _without_answers, excerpt
 from adas.views.summary import summary
 from simulation.tickets import QUEUES, START, tickets
 from tests.designs import DOUBLE, SQUARER, doubles
@@ -130,3 +131,15 @@ def test_an_excerpt_keeps_the_start_and_fits():
     kept = excerpt(text, "halves were rounded down", 600)
     assert kept.startswith("Build a ledger.") and "Round halves up." in kept
     assert len(kept) <= 620
+
+
+@pytest.mark.parametrize(
+    ("target", "feedback", "shown"),
+    [
+        ("Paris", "expected paris, not Parisian", "expected [withheld], not Parisian"),
+        ("Évora", "expected évora", "expected [withheld]"),
+        ("A", "a letter, such as A", "a letter, such as [withheld]"),
+    ],
+)
+def test_an_answer_is_withheld_in_any_letter_case(target, feedback, shown):
+    assert _without_answers(feedback, Task(inputs="?", targets=target)) == shown

@@ -5,6 +5,8 @@ import threading
 
 import pytest
 
+from adas import evaluate, open_archive, run_search
+from simulation import tickets
 from simulation.server import completion, error
 from tests.designs import DOUBLE, asking, doubles, quick_flags, quick_search
 
@@ -213,3 +215,35 @@ def test_a_higher_cap_redoes_what_was_cut_off(adas, server):
     server.judge = lambda request: None
     quick_search(adas, "--max_tokens", 500, generations=0)
     assert adas.archive[0]["evaluation"]["cut_off"] == 0
+
+
+def test_more_held_out_tasks_come_only_from_training_tasks_that_were_not_studied(
+    server, tmp_path, monkeypatch
+):
+    monkeypatch.chdir(tmp_path)
+    tasks, sizes = tickets.tickets(90), {"valid_size": 10, "test_size": 0}
+    usual = tickets.script(server, tmp_path) | {"metric": "exact", "n_generation": 1}
+    first = run_search(tasks, **usual, **sizes)
+    studied = first.studied()
+    assert studied and len(first.tasks.train) == 80
+
+    room = 80 - len(studied)
+    for _ in range(2):  # the same command again finds the same split
+        later = run_search(tasks, **usual, **sizes | {"test_size": room})
+        assert {task.id for task in later.tasks.train} == studied
+        assert later.verdict.evaluations["winner"].n == room
+
+    (result,) = evaluate(["best"], archive=first.path, tasks=tasks, split="test", test_size=85)
+    assert result.n <= room
+    assert not result.task_scores.keys() & (studied | {task.id for task in first.tasks.valid})
+
+
+def test_a_complete_search_keeps_the_models_that_did_its_work(adas):
+    quick_search(adas, generations=0)
+    assert "already complete" in quick_search(adas, "--agent_model", "typo", generations=0).stderr
+    assert open_archive(adas.archive_path).settings.agent_model == "m"
+
+
+def test_tasks_that_do_not_fit_a_resumed_run_name_that_run(adas):
+    quick_search(adas, "--valid_size", 2, "--test_size", 0, tasks=doubles(2), generations=0)
+    assert "another --expr_name" in quick_search(adas, status=2).stderr

@@ -93,3 +93,9 @@ def test_a_tie_is_named_with_the_cheapest_beside_the_judges_favourite(search, se
     )
     assert "(`cheapest`): plain" in said
     assert (run.find("best").label, run.find("cheapest").label) == ("grand", "plain")
+
+    server.judge = lambda request: dict.fromkeys(ITEMS, 3)
+    run = search(
+        doubles(2), seeds=["plain.py", "grand.py"], n_generation=0, expr_name="b", **coding
+    )
+    assert "favourite" not in "\n".join(summary(run))

@@ -11,7 +11,7 @@ from adas import AdasError, run_design
 from adas.sandbox.workspaces import repositories
 from adas.sandbox.workspaces.folders import EXECUTABLE, File
 from simulation.server import error, tool_call
-from tests.designs import forward
+from tests.designs import forward, quick_search, sums
 from tests.workspaces.helpers import checkout, contents, folder_of, git
 
 PROJECT = {
@@ -245,3 +245,11 @@ def test_two_runs_with_the_same_arguments_work_at_once(run, server):
     with ThreadPoolExecutor(2) as pool:
         outputs = list(pool.map(lambda _: run("cot", domain="qa"), range(2)))
     assert sorted((output.answer, output.calls) for output in outputs) == [("0", 1), ("1", 1)]
+
+
+def test_the_newest_run_is_not_put_to_a_repository_unless_it_is_for_coding(adas, server, repo):
+    quick_search(adas, "--domain", "qa", tasks=sums(2), generations=0)
+    asked = len(server.requests)
+    result = adas("run", "best", "--repo", repo, "--task", "Mend double.", status=2)
+    assert "--archive" in result.stderr
+    assert len(server.requests) == asked

@@ -10,7 +10,8 @@ from adas.domains.coding.bugs import with_bug
 from adas.domains.coding.builtin import suite as suite
 from adas.domains.coding.expected import expected
 from adas.domains.coding.grading import Grader, hidden_files, plan_of
-from adas.domains.coding.hidden_tests import CASE_SECONDS, has_start
+from adas.domains.coding.hidden_tests import CASE_SECONDS
+from adas.domains.task_files import Row
 from adas.projects import read_project
 from adas.records.outcomes import Changes, Outcome
 from adas.records.tasks import Score, Task, Tasks
@@ -51,9 +52,8 @@ class Coding(Domain):
 
     def load(self) -> list[Task]:
         if self.settings.data_filename:
-            rows = self.reader.from_file(Path(self.settings.data_filename), self.read_task)
-            tasks = [with_bug(task) for task in rows]
-            if any(map(has_start, tasks)):
+            tasks = self.task_reader.from_file(Path(self.settings.data_filename), self.read_task)
+            if any(task.has_start for task in tasks):
                 self.valid_size = len(builtin.VALIDATION_MIX)
             return tasks
         if self.small_model:
@@ -63,6 +63,9 @@ class Coding(Domain):
             return builtin.first_release_suite()
         self.valid_size, self.train_size = len(builtin.VALIDATION_MIX), len(builtin.TRAINING_MIX)
         return builtin.suite()
+
+    def read_task(self, row: Row) -> Task:
+        return with_bug(super().read_task(row))
 
     def order(self, tasks: list[Task]) -> list[Task]:
         shuffled, sizes = super().order(tasks), {task.size for task in tasks}
@@ -81,7 +84,7 @@ class Coding(Domain):
             return None
         return builtin.with_other_difficulty(tasks, harder)
 
-    def prepare(self, tasks: Tasks) -> None:
+    def use_tasks(self, tasks: Tasks) -> None:
         for task in [*tasks.valid, *tasks.test, *tasks.train]:
             plan_of(task)  # a bad one is refused before anything is paid for
         self.description = self._describe(tasks.valid)
@@ -89,7 +92,7 @@ class Coding(Domain):
     def _describe(self, tasks: Sequence[Task]) -> str:
         if self.first_release:
             return render("domains/coding_first_release")
-        started = sum(map(has_start, tasks))
+        started = sum(task.has_start for task in tasks)
         return render(
             "domains/coding",
             total=len(tasks),
@@ -107,14 +110,14 @@ class Coding(Domain):
         usual = super().starting_designs(tasks)
         if self.small_model or self.first_release or self.seeds != Coding.seeds:
             return usual
-        if not any(map(has_start, tasks.valid)):
+        if not any(task.has_start for task in tasks.valid):
             return [*usual, "shell_agent"]
         return ["cot", "self_refine", "test_driven", *WORKSPACE_SEEDS]
 
     def right_answer(self, task: Task) -> None:
         """Tests decide, so there are no examples to copy."""
 
-    def expected(self, task: Task, failed_cases: Collection[str] = ()) -> str:
+    def right_answer_text(self, task: Task, failed_cases: Collection[str] = ()) -> str:
         return expected(task, self.hidden_files(task), failed_cases)
 
     # Scoring
@@ -132,9 +135,9 @@ class Coding(Domain):
     def score(self, task: Task, answer: Any) -> Score:
         return self._score(task, {}, answer)
 
-    def grade(self, task: Task, outcome: Outcome) -> Score | float:
+    def score_outcome(self, task: Task, outcome: Outcome) -> Score | float:
         if not outcome.changes:  # a subclass may have a `score` of its own
-            return super().grade(task, outcome)
+            return super().score_outcome(task, outcome)
         return self._score(task, outcome.changes, outcome.answer)
 
     def _score(self, task: Task, changes: Changes, answer: Any) -> Score:
@@ -143,9 +146,9 @@ class Coding(Domain):
             files = read_project(answer)
         except ValueError as error:
             if not changes:
-                problem = f"The workspace is unchanged. {error}" if has_start(task) else str(error)
+                problem = f"The workspace is unchanged. {error}" if task.has_start else str(error)
                 return Score(value=0 if task.has_tests else None, feedback=problem, kind="No files")
-        if changes or has_start(task):
+        if changes or task.has_start:
             changes = with_files(start_folder(task), changes, files)
         else:
             changes = dict(files)

@@ -6,6 +6,7 @@ import shlex
 import threading
 from collections.abc import Callable
 from dataclasses import replace
+from functools import cache
 from pathlib import Path, PurePosixPath
 
 from pydantic import Field, ValidationError
@@ -13,7 +14,6 @@ from pydantic import Field, ValidationError
 from adas.domains.coding import hidden_tests, protection
 from adas.domains.coding.checks import Check, results_for, score_change, score_project
 from adas.domains.coding.commits import changes_between
-from adas.domains.coding.hidden_tests import has_start
 from adas.errors import InputError
 from adas.records.base import Record, digest
 from adas.records.outcomes import Changes
@@ -62,7 +62,7 @@ class Grader:
     def grade(self, task: Task, changes: Changes) -> Score:
         plan = plan_of(task)
         after = self.check(task, changes)
-        if not (has_start(task) or plan.test_command):
+        if not (task.has_start or plan.test_command):
             return score_project(_with_unloaded_tests(task, after))
         before = self._cached_start(task)
         after = [*_with_unloaded_tests(task, after), *(c for c in after if c.is_file)]
@@ -102,11 +102,14 @@ class Grader:
             return []
         paths = [path for path in task.tests if path.endswith(".py")]
         line = plan.test_command or shlex.join(["pytest", *paths])
-        real_project = has_start(task) or bool(plan.test_command)
+        real_project = task.has_start or bool(plan.test_command)
         if real_project:
             changes = protection.without_tampering(changes, start_folder(task))
+        proposed = changes
         if not hidden_tests.is_pytest(line):
             changes = protection.without_runners(changes, line)
+        if runners := sorted(proposed.keys() - changes.keys()):
+            _warn_once(f"Changes to {runners[0]} aren't graded, as it runs the tests ({line}).")
         changes = protection.without_hooks(changes) | hidden
         base = hidden_tests.program(task, changes, [], "", plan.test_seconds)
         base = replace(base, files=task.files | task.tests)
@@ -115,7 +118,12 @@ class Grader:
         options = {"hidden": list(hidden), "real_project": real_project, "details": details}
         checks = hidden_tests.run_pytest(base, line, self._run, **options)
         own = {path: file for path, file in changes.items() if path not in hidden}
-        return _without_edited(checks, own, start_folder(task)) if has_start(task) else checks
+        return _without_edited(checks, own, start_folder(task)) if task.has_start else checks
+
+
+@cache
+def _warn_once(problem: str) -> None:
+    log.warning("%s If designs should change it, call it from a test script.", problem)
 
 
 def _without_edited(checks: list[Check], changes: Changes, start: Path) -> list[Check]:

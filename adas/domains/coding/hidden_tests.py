@@ -31,14 +31,10 @@ PYTEST = re.compile(
 )
 
 
-def has_start(task: Task) -> bool:
-    return bool(task.start or task.repo)
-
-
 def program(
     task: Task, changes: Changes, command: list[str], stdin: str, seconds: float
 ) -> Program:
-    start = start_folder(task) if has_start(task) else None
+    start = start_folder(task) if task.has_start else None
     return Program(
         task.files,
         command,
@@ -110,7 +106,7 @@ def run_pytest(base: Program, line: str, run: Runner, **options: object) -> list
     `options` are for the driver. The last check says why tests are missing, if any are.
     """
     token = secrets.token_hex(8)
-    line = "root=$PWD; " + PYTEST.sub(rf'\1python -P "$root/{DRIVER}"', line)
+    line = "root=$PWD; " + PYTEST.sub(rf'\1python "$root/{DRIVER}"', line)
     files = base.files | {DRIVER: DRIVER_SOURCE.read_text(encoding="utf-8")}
     stdin = json.dumps({"token": token, **options})
     result = run(replace(base, files=files, command=["sh", "-c", line], stdin=stdin))

@@ -2,14 +2,19 @@
 
 Its input is a JSON object: the `token` that marks lines, the `hidden` files, whether this is a
 `real_project` with settings and plugins of its own, and whether to report `details`.
+It runs in the user's Python, which may be as old as 3.9.
 """
+
+import sys
+
+if __name__ == "__main__":
+    del sys.path[0]  # the project's folder, whose files must not stand in for the modules below
 
 import base64
 import json
 import linecache
 import os
 import re
-import sys
 import traceback
 import zlib
 from collections.abc import Generator
@@ -85,7 +90,7 @@ class Reporter:
         frames = traceback.extract_tb(error.__traceback__)
         path = Path(frames[-1].filename).resolve() if frames else Path("/")
         own = ROOT in path.parents and path not in self.hidden
-        if own or isinstance(error, ImportError | SyntaxError):
+        if own or isinstance(error, (ImportError, SyntaxError)):
             return f"{type(error).__name__}: {str(error)[:300]}"
         return f"{type(error).__name__}."
 
@@ -100,7 +105,7 @@ class Reporter:
                 plain = (
                     f"{name} = {value!r:.200}"
                     for name, value in frame.f_locals.items()
-                    if isinstance(value, str | bytes | int | float) and name[0].isalpha()
+                    if isinstance(value, (str, bytes, int, float)) and name[0].isalpha()
                 )
                 lines = [*islice(plain, 4), linecache.getline(str(test_file), number).strip()]
         message = ASIDES.sub("", str(error))

@@ -68,7 +68,7 @@ class ScBench(Coding):
                     if self.settings.python or _start_compiles(task):
                         tasks.append(task)
             except (Unusable, InputError) as reason:
-                some = bool(tasks) and self.group(tasks[-1]) == folder.name
+                some = bool(tasks) and self.split_group(tasks[-1]) == folder.name
                 log.warning("Skipped %s%s: %s", "the rest of " * some, folder.name, reason)
         if not tasks:
             raise InputError(f"{root} has no problem that can run here. {HINT}")
@@ -79,7 +79,7 @@ class ScBench(Coding):
         self.valid_size = min(self.valid_size, len(self._thirds(tasks)[0]))
         return tasks
 
-    def group(self, task: Task) -> str:
+    def split_group(self, task: Task) -> str:
         return task.id.partition("/")[0]
 
     def order(self, tasks: list[Task]) -> list[Task]:
@@ -91,7 +91,7 @@ class ScBench(Coding):
         """Each has a third of the problems, and takes one checkpoint from each in turn."""
         by_problem: dict[str, list[Task]] = {}
         for task in super().order(tasks):
-            by_problem.setdefault(self.group(task), []).append(task)
+            by_problem.setdefault(self.split_group(task), []).append(task)
         problems = list(by_problem.values())
         turns = (zip_longest(*problems[first::3]) for first in range(3))
         return [[task for turn in third for task in turn if task] for third in turns]
@@ -100,7 +100,7 @@ class ScBench(Coding):
         """They are read when needed: they are many, and some are not text."""
         if not (root := Path(self.settings.data_filename)).is_dir():
             raise InputError(f"{root} is not a folder. {HINT}")
-        folder = root if (root / "config.yaml").is_file() else root / self.group(task)
+        folder = root if (root / "config.yaml").is_file() else root / self.split_group(task)
         return {
             name: as_change(File(path.read_bytes()))
             for name, path in _test_files(folder, _config(folder)).items()

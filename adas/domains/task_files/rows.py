@@ -63,6 +63,8 @@ class Row:
     def need(self, *columns: str, cure: str = "Fill it in, or remove the record.") -> Any:
         if (value := self.get(*columns)) is None:
             filled = ", ".join(name for name, item in self.values.items() if not is_blank(item))
+            if self.separator and not any(map(self.has, columns)):
+                cure = "No column has that name: see --input_column and --target_column."
             raise self.error(f"no {either(columns)}; it has {filled[:200] or 'nothing'}. {cure}")
         return value
 

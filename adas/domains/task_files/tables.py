@@ -97,7 +97,7 @@ def trimmed(row: Iterable[str]) -> list[str]:
 
 
 def no_header(place: str, wanted: Wanted) -> InputError:
-    cure = "Add one, or name the column with --input_column."
+    cure = "Add one, or name your columns with --input_column and --target_column."
     return InputError(f"{place}: found no header with {either(wanted.columns)}. {cure}")
 
 

@@ -7,7 +7,6 @@ from dataclasses import dataclass, field, replace
 import jinja2
 from markupsafe import Markup
 
-from adas.domains.coding.hidden_tests import has_start
 from adas.records.designs import Design
 from adas.records.scores import Split, Trial
 from adas.templates import clip
@@ -85,7 +84,7 @@ class TrialLister:
                 "cases": list(failed_cases(trial, task)),
                 "turns": list(trial_turns(trial, events)),
             }
-        elif self.builds_projects and not (task and has_start(task)):  # else it is the user's code
+        elif self.builds_projects and not (task and task.has_start):  # else it is the user's code
             work = _clipped(work_of(trial, task, self.builds_projects), max(space, 0))
         else:
             work = []
