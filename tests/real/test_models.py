@@ -26,7 +26,7 @@ def short_search(adas, *flags):
 
 
 def test_a_search_on_the_embedded_model(adas):
-    adas.env.clear()
+    adas.env = {"RAYON_NUM_THREADS": "1"}  # the engine's threads stall when tests share their cores
     result = short_search(adas, "--model", f"local:{MODEL}", "--seeds", "cot")
     seed, child = adas.archive
     assert (seed["name"], child["generation"]) == ("cot", 1)

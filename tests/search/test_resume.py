@@ -14,7 +14,8 @@ PRICED = ("--prices", "m=100,100", "--max_tokens", 500)
 
 
 def essence(archive):
-    return [(e["code"], e["parents"], e["fitness"], e["evaluation"]) for e in archive]
+    keys = ("code", "parents", "fitness", "evaluation", "effect")  # a refused design has no scores
+    return [[entry.get(key) for key in keys] for entry in archive]
 
 
 def snapshot(adas):
