@@ -21,11 +21,11 @@ CHAT_ML = (
 
 
 @contextmanager
-def llama_cpp(folder, context, more=()):
+def llama_cpp(folder, context):
     port = _free_port()
     options = f"--host 127.0.0.1 --port {port} --ctx-size {context} --parallel 1 --seed 1"
     options += " --threads 1"  # more of them crawl when other work shares the cores
-    command = [_program("llama-server"), "-m", _weights(), *options.split(), *more]
+    command = [_program("llama-server"), "-m", _weights(), *options.split()]
     with _serving(command, folder, {}, f"http://127.0.0.1:{port}/health"):
         yield f"http://127.0.0.1:{port}/v1"
 

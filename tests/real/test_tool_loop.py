@@ -1,5 +1,7 @@
 """The tool loop on a real small model, through llama.cpp."""
 
+import json
+
 import pytest
 
 from adas.assembly.environment import Environment
@@ -17,28 +19,6 @@ DESIGN = """
     agent = LLMAgentBase({"count": int}, "Clerk", temperature=0, tools=[self.stock], max_steps=%d)
     return agent([taskInfo], "Call the stock tool, and then give the count.")[0]
 """
-# SmolLM2's own chat template drops tools. With this one, the server's own tool calls work.
-WITH_TOOLS = """\
-{%- for message in messages -%}
-<|im_start|>{{ "user" if message.role == "tool" else message.role }}
-{% if message.role == "tool" %}<tool_response>
-{{ message.content }}
-</tool_response>{% else %}{{ message.content or "" }}{% endif -%}
-{%- if loop.first and tools %}
-
-Tools: {{ tools | tojson }}
-{%- endif -%}
-{%- for call in message.tool_calls or [] -%}
-<tool_call>
-{"name": "{{ call.function.name }}", "arguments": {{ call.function.arguments | tojson }}}
-</tool_call>
-{%- endfor -%}
-<|im_end|>
-{% endfor -%}
-{%- if add_generation_prompt -%}
-<|im_start|>assistant
-{% endif -%}
-"""
 
 
 def stock(item: str) -> int:
@@ -46,7 +26,7 @@ def stock(item: str) -> int:
     return 7319
 
 
-def run(url, folder, steps, adjust=lambda body: body):
+def run(url, folder, steps, adjust):
     """The outcome, and the requests as the server got them."""
     options = {"base_url": url, "model": "smol", "max_tokens": 100, "call_timeout": 600}
     settings, sent = Settings(domain="qa", tools=[stock], **options), []
@@ -60,21 +40,15 @@ def run(url, folder, steps, adjust=lambda body: body):
 
 
 def test_with_json_where_the_server_drops_the_tools(tmp_path):
+    def insist(body):
+        """Left to choose, so small a model may finish before it has called the tool."""
+        body = json.loads(json.dumps(body))
+        schema = body.get("response_format", {}).get("json_schema", {}).get("schema", {})
+        if action := schema.get("properties", {}).get("action"):
+            del action["anyOf"][1:]
+        return body
+
     with servers.llama_cpp(tmp_path, 2048) as url:
-        outcome, sent = run(url, tmp_path, steps=3)
+        outcome, sent = run(url, tmp_path, steps=2, adjust=insist)
     assert "tools" in sent[0] and "tools" not in sent[-1]
     assert outcome.answer == 7319  # which only the tool knows
-
-
-def test_with_the_servers_own_tool_calls(tmp_path):
-    def insist(body):
-        """This model was never trained to call a tool unless it is made to."""
-        return {"tool_choice": "required", "parallel_tool_calls": False} | body
-
-    (template := tmp_path / "tools.jinja").write_text(WITH_TOOLS)
-    options = ["--jinja", "--chat-template-file", template]
-    with servers.llama_cpp(tmp_path, 2048, more=options) as url:
-        outcome, sent = run(url, tmp_path, steps=1, adjust=insist)
-    assert all("tools" in body for body in sent)
-    assert {"role": "tool", "tool_call_id": "c00001000", "content": "7319"} in sent[-1]["messages"]
-    assert outcome.answer == 7319

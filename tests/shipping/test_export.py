@@ -62,7 +62,7 @@ def builder(request):
             "run", command="chmod +x main.py; pwd; python -c 'import json; json.loads(\"\")'"
         )
     if request.tools:
-        return json.dumps(dict.fromkeys(re.findall(r"(?m)^- (\w+)", request.system), "Done."))
+        return None  # whatever fields its prompt asks for
     return {"answer": DOUBLER} if "answer" in request.fields else None
 
 
@@ -77,6 +77,7 @@ def test_every_starting_design_sends_what_it_sends_in_the_sandbox(export, server
     expected = sent(server)
     answer = export(name, domain=domain).run(PUZZLE)
     assert sent(server) == expected
+    output.files.pop("test_project.py", None)  # only `adas run` saves what was given to run_tests
     assert answer == (output.files or output.answer)
 
 

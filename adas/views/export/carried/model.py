@@ -90,7 +90,7 @@ class DirectModel:
         if not style.has_system:
             body["messages"] = without_system_role(request["messages"])
         if style.takes_temperature:
-            body["temperature"] = request["temperature"]
+            body["temperature"] = float(request["temperature"])
         if (shape := request["shape"]) and style.formats[0] == "json_object":
             body["response_format"] = {"type": "json_object"}
         elif shape and style.formats[0] != "text":
