@@ -86,7 +86,7 @@ class Evaluator:
         """Stop now, before anything large is paid, if the sandbox or a model doesn't work."""
         sandbox = self.harness.sandbox
         _ = sandbox.isolation, sandbox.installed()
-        self.client.first_contact()
+        self.client.first_contact(self.domain.builds_projects or self.settings.metric == "judge")
 
     def answerable(self, designs: Sequence[Design], tasks: Sequence[Task]) -> list[Task]:
         """Run the designs, and leave out for all alike any task that the service refuses to one."""

@@ -49,13 +49,15 @@ class Client:
         models = self._models[role]
         return next((model for model in models if model.name == choice), models[0])
 
-    def first_contact(self) -> None:
+    def first_contact(self, with_judge: bool = True) -> None:
         """Make sure with one small call that each model answers, before anything large is paid."""
-        roles = {model: role for role, some in reversed([*self._models.items()]) for model in some}
+        needed = [item for item in self._models.items() if with_judge or item[0] != "judge"]
+        roles = {model: role for role, some in reversed(needed) for model in some}
         with suppress(BudgetReached):  # what is in the journal can still be replayed
             # A model in this process comes last, as it may have gigabytes to download and load.
             for model in sorted(self.callers, key=lambda model: not model.address):
-                self.callers[model].first_contact(roles[model])
+                if model in roles:
+                    self.callers[model].first_contact(roles[model])
 
     def ask(
         self,

@@ -164,3 +164,11 @@ def test_a_test_file_alone_can_be_scored_but_not_searched_on(adas):
     assert "2 held-out tasks" in adas("evaluate", "cot", *flags).stdout
     assert "no validation tasks" in adas("search", *flags, status=2).stderr
     assert "No column has" in adas("search", *flags, "--target_column", "x", status=2).stderr
+
+
+@pytest.mark.parametrize(("metric", "contacted"), [("exact", {"m"}), ("judge", {"m", "j"})])
+def test_a_judge_is_called_on_only_where_it_has_work(adas, server, metric, contacted):
+    adas.write("t.csv", "inputs,targets\na,1\n")
+    flags = ("--data_filename", "t.csv", "--metric", metric, "--model", "m", "--judge_model", "j")
+    adas("evaluate", "cot", "--domain", "qa", *flags)
+    assert {request.model for request in server.contacts} == contacted
