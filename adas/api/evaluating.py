@@ -70,7 +70,7 @@ def score_designs(
             raise InputError(
                 f"There are no such tasks. Use --split valid, or raise --{split}_size."
             )
-        evaluator.check_ready()
+        evaluator.check_ready(evaluator.domain.builds_projects or chosen.metric == "judge")
         log.info("Scoring on %s with %s.", count(len(picked), "task"), chosen.agent_model)
         results = _score(evaluator, found, picked, split)
     spent = evaluator.journal.total

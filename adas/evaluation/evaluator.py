@@ -82,11 +82,11 @@ class Evaluator:
         self.domain.use_tasks(tasks)
         self.harness.train = tasks.train
 
-    def check_ready(self) -> None:
+    def check_ready(self, with_judge: bool = True) -> None:
         """Stop now, before anything large is paid, if the sandbox or a model doesn't work."""
         sandbox = self.harness.sandbox
         _ = sandbox.isolation, sandbox.installed()
-        self.client.first_contact(self.domain.builds_projects or self.settings.metric == "judge")
+        self.client.first_contact(with_judge)
 
     def answerable(self, designs: Sequence[Design], tasks: Sequence[Task]) -> list[Task]:
         """Run the designs, and leave out for all alike any task that the service refuses to one."""

@@ -167,7 +167,7 @@ def test_a_test_file_alone_can_be_scored_but_not_searched_on(adas):
 
 
 @pytest.mark.parametrize(("metric", "contacted"), [("exact", {"m"}), ("judge", {"m", "j"})])
-def test_a_judge_is_called_on_only_where_it_has_work(adas, server, metric, contacted):
+def test_evaluate_calls_on_a_judge_only_where_it_has_work(adas, server, metric, contacted):
     adas.write("t.csv", "inputs,targets\na,1\n")
     flags = ("--data_filename", "t.csv", "--metric", metric, "--model", "m", "--judge_model", "j")
     adas("evaluate", "cot", "--domain", "qa", *flags)

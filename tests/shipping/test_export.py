@@ -77,8 +77,11 @@ def test_every_starting_design_sends_what_it_sends_in_the_sandbox(export, server
     expected = sent(server)
     answer = export(name, domain=domain).run(PUZZLE)
     assert sent(server) == expected
-    output.files.pop("test_project.py", None)  # only `adas run` saves what was given to run_tests
-    assert answer == (output.files or output.answer)
+    # Only `adas run` saves the tests that were just given to run_tests.
+    saved = {path for path in output.files if path.startswith("test_") and path not in answer}
+    assert answer == (
+        {p: text for p, text in output.files.items() if p not in saved} or output.answer
+    )
 
 
 def test_the_design_is_ordinary_code_with_only_what_it_uses(export):
