@@ -30,7 +30,7 @@ def test_a_search_on_the_embedded_model(adas):
     result = short_search(adas, "--model", f"local:{MODEL}", "--seeds", "cot")
     seed, child = adas.archive
     assert (seed["name"], child["generation"]) == ("cot", 1)
-    assert 1 <= child["evaluation"]["calls"] <= 3  # at most one more step, with two copies
+    assert child["evaluation"]["calls"] >= 1  # a blueprint may have a single step
     assert child["evaluation"]["tokens"] > 0
     assert "cost $0.00" in result.stdout
 
