@@ -105,11 +105,10 @@ class Grader:
         real_project = task.has_start or bool(plan.test_command)
         if real_project:
             changes = protection.without_tampering(changes, start_folder(task))
-        proposed = changes
         if not hidden_tests.is_pytest(line):
-            changes = protection.without_runners(changes, line)
-        if runners := sorted(proposed.keys() - changes.keys()):
-            _warn_once(f"Changes to {runners[0]} aren't graded, as it runs the tests ({line}).")
+            proposed, changes = changes, protection.without_runners(changes, line)
+            if runner := min(proposed.keys() - changes.keys(), default=""):
+                _warn_once(f"Changes to {runner} aren't graded, as it runs the tests ({line}).")
         changes = protection.without_hooks(changes) | hidden
         base = hidden_tests.program(task, changes, [], "", plan.test_seconds)
         base = replace(base, files=task.files | task.tests)
