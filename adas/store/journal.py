@@ -1,5 +1,6 @@
 """The append-only JSONL file beside an archive: trace, cost ledger and resume cache at once."""
 
+import errno
 import hashlib
 import json
 import os
@@ -9,6 +10,7 @@ from array import array
 from bisect import bisect
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any, TypeVar
@@ -94,16 +96,10 @@ class Journal:
         beginnings = self._shorten(entry) if isinstance(line, Call) else []
         data = json.dumps(entry, ensure_ascii=False).encode(errors="replace") + b"\n"
         with self._lock:
-            if self._failure == STOPPED:
-                raise AdasError(STOPPED)
-            try:
-                with self.path.open("ab") as file:
-                    if file.tell() != self._end:  # a torn line, left by a kill or a full disk
-                        file.truncate(self._end)
-                    file.write(data)
-            except OSError as error:
-                self._failure = f"Can't write {self.path}: {error.strerror}."
-                raise AdasError(self._failure) from error
+            with self._writing() as file:
+                if file.tell() > self._end:  # a torn line, left by a kill or a full disk
+                    file.truncate(file.seek(self._end))
+                file.write(data)
             self._index(entry, len(data))
             self._beginnings |= dict.fromkeys(beginnings, line.key)
         return line
@@ -125,8 +121,23 @@ class Journal:
 
     def sync(self) -> None:
         """Reach the disk itself. A killed process loses nothing without this; a power cut may."""
-        with self.path.open("ab") as file:
+        with self._writing() as file:
             os.fsync(file.fileno())
+
+    @contextmanager
+    def _writing(self) -> Iterator[IO[bytes]]:
+        """The file, at its end. One that was moved or deleted is not begun again."""
+        if self._failure == STOPPED:
+            raise AdasError(STOPPED)
+        written = self._end
+        try:
+            with self.path.open("r+b" if written else "ab") as file:
+                if file.seek(0, os.SEEK_END) < written:
+                    raise OSError(errno.EIO, "something else has shortened or replaced it")
+                yield file
+        except OSError as error:
+            self._failure = f"Can't write {self.path}: {error.strerror}."
+            raise AdasError(self._failure) from error
 
     def _scan(self) -> None:
         with self.path.open("rb") as file:

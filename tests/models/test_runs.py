@@ -194,11 +194,13 @@ def test_a_design_chooses_a_model_for_each_step_and_the_meta_agent_knows_the_pri
 
 
 def test_no_call_starts_after_a_write_to_the_journal_has_failed(search, server, tmp_path):
+    one_at_a_time = threading.Lock()
+
     def take_the_journal_away(request):
-        if len(server.requests) == 3:
-            (path,) = tmp_path.glob("results/*.jsonl")
-            path.rename(tmp_path / "kept")
-            path.mkdir()
+        with one_at_a_time:
+            if len(server.requests) >= 3:
+                for path in tmp_path.glob("results/*.jsonl"):
+                    path.rename(tmp_path / "kept")
 
     server.before = take_the_journal_away
     with pytest.raises(adas.AdasError, match=r"Can't (read|write) .*journal"):

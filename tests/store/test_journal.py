@@ -95,3 +95,18 @@ def test_a_conversation_takes_room_in_proportion_to_its_turns(tmp_path):
         return journal.path.stat().st_size
 
     assert size(90) < 2.2 * size(45)
+
+
+@pytest.mark.parametrize("use", [Journal.sync, lambda journal: journal.add(note(2))])
+@pytest.mark.parametrize("left", [None, b"", b"{}\n"])
+def test_a_journal_that_is_taken_away_is_not_begun_again(tmp_path, use, left):
+    journal = Journal(path := tmp_path / "j.jsonl")
+    first = journal.add(note(1))
+    path.rename(kept := tmp_path / "kept")
+    if left is not None:
+        path.write_bytes(left)
+    for step in use, Journal.require_writable:
+        with pytest.raises(AdasError, match=r"Can't write .*j\.jsonl"):
+            step(journal)
+    assert (path.read_bytes() if path.exists() else None) == left
+    assert Journal(kept).all(Attempt, "s") == [first]
