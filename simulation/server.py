@@ -85,6 +85,7 @@ class Server:
     """Set `meta`, `agent` or `judge` to a function of the Request, or `before` to get in first.
 
     Each may return a Raw, the reply's text, a dict of some of its fields, or None for the default.
+    Each request has a thread of its own, so they must expect several at once, in any order.
     First contacts are kept apart: they are listed in `contacts`, and only `contact` answers them.
     """
 
@@ -114,7 +115,12 @@ class Server:
     def first(self, *responses):
         """Answer the next requests with these, and then as usual."""
         queue = list(responses)
-        self.before = lambda request: queue.pop(0) if queue else None
+
+        def before(request):
+            with self._lock:
+                return queue.pop(0) if queue else None
+
+        self.before = before
 
     def post(self, body, timeout=None):
         """Without HTTP, for `Model("m", server.post)`. It can't refuse or fail."""

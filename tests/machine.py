@@ -56,6 +56,13 @@ def descendants(marker="", root=None):
     return found
 
 
+def is_alive(process):
+    try:
+        return process.is_running() and process.status() != "zombie"
+    except psutil.NoSuchProcess:
+        return False
+
+
 def wait_for(condition):
     for _ in range(6000):
         if value := condition():
@@ -71,15 +78,15 @@ def send(number, processes):
 
 
 @contextmanager
-def killing(find, times=1, number=signal.SIGKILL):
-    """Signals what `find` gives, so many times. Yields the list of rounds so far."""
+def signalling(find, numbers):
+    """Each time that `find` gives new processes, they get the next signal. Yields those rounds."""
     rounds, over = [], threading.Event()
 
     def watch():
-        while len(rounds) < times and not over.wait(0.03):
+        while len(rounds) < len(numbers) and not over.wait(0.03):
             if victims := [p for p in find() if not any(p in earlier for earlier in rounds)]:
                 rounds.append(victims)
-                send(number, victims)
+                send(numbers[len(rounds) - 1], victims)
 
     (thread := threading.Thread(target=watch)).start()
     try:

@@ -1,7 +1,6 @@
 """The statistics of whole searches, against a server whose accuracy we set."""
 
 import json
-import random
 import re
 
 import pytest
@@ -10,6 +9,7 @@ from adas.evaluation.conclusion import in_words, payback
 from adas.evaluation.verdict import _affordable
 from adas.records.scores import Difference, Evaluation
 from adas.store.journal import Spend
+from simulation.worlds import Players
 from tests.designs import DOUBLER, SQUARER, doubles, forward, quick_search, sums
 
 SIZES = ("--valid_size", 20, "--test_size", 20)
@@ -52,13 +52,14 @@ def test_a_real_gain_is_claimed_against_both_rivals(adas, server):
 
 @pytest.mark.slow
 def test_a_gain_that_a_majority_vote_matches_is_not_one(adas, server):
-    rng = random.Random(0)
+    players = Players(None, seed=0)
     many_calls = TWO_CALLS.replace('agent([taskInfo], "E', '[agent([taskInfo], "E').replace(
         'roughly.")', 'roughly.") for _ in range(12)]'
     )
     server.meta = lambda request: {"code": many_calls}
 
     def agent(request):
+        rng = players.random(request.text)
         right = "Carry the digits" in request.last or rng.random() < 0.5
         return adding(lambda _: right)(request) if right else {"answer": rng.random()}
 

@@ -25,7 +25,15 @@ from adas.settings.models import DEFAULT_MODEL, OPENAI_URL
 from adas.store.journal import Journal
 from simulation.server import Raw, completion, error
 from tests.conftest import KEY
+from tests.machine import wait_for
 from tests.models.asking import GOOD, ask, complete, formats, gate_of
+
+
+def hurry_the_first_call(client):
+    """The later ones keep their time, which a busy machine may need."""
+    model, limits = client.model("agent"), [0.5]
+    post = model.post
+    vars(model)["post"] = lambda body, timeout: post(body, limits.pop() if limits else timeout)
 
 
 @pytest.mark.parametrize(
@@ -53,7 +61,10 @@ from tests.models.asking import GOOD, ask, complete, formats, gate_of
 )
 def test_a_passing_failure_is_waited_out_and_mentioned(connect, server, caplog, failures):
     server.first(*failures)
-    assert ask(connect(call_timeout=1 if failures[0].trickle else 60)) == "yes"
+    client = connect(call_timeout=60)
+    if failures[0].trickle:
+        hurry_the_first_call(client)
+    assert ask(client) == "yes"
     assert len(server.requests) == len(failures) + 1
     assert "Waiting" in caplog.text
 
@@ -228,9 +239,16 @@ def test_a_call_is_paid_for_once_and_samples_stay_apart(connect, server):
 def test_calls_in_flight_back_off_under_429s_and_recover(connect, server):
     client, limits = connect(max_workers=16), []
 
-    def crowded(request):
+    def has_backed_off():
         limits.append(gate_of(client).limit)
-        return error(429, "slow down") if server.in_flight > 3 else None
+        return min(limits) <= 4
+
+    def crowded(request):
+        """The first three keep their places, so that the rest meet a crowd on any machine."""
+        if server.in_flight > 3:
+            return error(429, "slow down")
+        wait_for(has_backed_off)
+        return None
 
     server.latency, server.before = 0.02, crowded
     with ThreadPoolExecutor(32) as pool:

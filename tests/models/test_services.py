@@ -11,6 +11,7 @@ from adas.errors import BudgetReached, CutOff, PromptTooLong, ServiceError, Unan
 from adas.evaluation.judge import Marks
 from adas.settings.models import DEFAULT_MODEL
 from simulation.server import Raw, Server, completion, error
+from tests.machine import wait_for
 from tests.models.asking import GOOD, HI, ask, complete, formats, gate_of
 
 
@@ -328,6 +329,7 @@ def test_a_server_that_answers_one_call_at_a_time(connect, server):
         if not busy.acquire(blocking=False):
             pause.wait(30)
             return Raw(drop=True)
+        wait_for(lambda: len(server.requests) > 1)  # someone must find it busy
         pause.wait(0.05)
         return busy.release()
 
@@ -355,7 +357,7 @@ def test_a_silent_server_gets_one_try_at_first_contact(connect, server, monkeypa
     server.contact = lambda request: Raw(trickle=True)
     with pytest.raises(ServiceError, match=f"no reply from {server.url}"):
         connect(call_timeout=0.2).first_contact()
-    assert len(server.contacts) == 1
+    assert len(wait_for(lambda: server.contacts)) == 1  # the client may give up before it is read
 
 
 def test_a_later_resume_makes_contact_again(connect, server, monkeypatch):

@@ -17,11 +17,27 @@ from adas.errors import ServiceError
 from adas.sandbox import isolation, machine, usage
 from adas.sandbox.pool import Sandbox
 from adas.sandbox.program import Program
-from tests.machine import busy_core, descendants, killing, linux_only, suspended, wait_for
+from tests.machine import (
+    busy_core,
+    descendants,
+    is_alive,
+    linux_only,
+    send,
+    signalling,
+    suspended,
+    wait_for,
+)
 from tests.sandbox.jobs import python, run
 
 pytestmark = linux_only
-NAP = "import time; time.sleep(0.6); print('done')"
+NAP = "import time; time.sleep({}); print('done')"
+# It waits for a signal, so it is there to be found however slowly the test looks.
+WAIT = """
+import os, signal, sys
+signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGUSR1])
+wait = "import signal; signal.sigwait([signal.SIGUSR1]); print('done')"
+os.execv(sys.executable, ["python", "-c", wait, "victim"])
+"""
 COMPUTE = """
 import os, time
 os.sched_setaffinity(0, {{{core}}})
@@ -35,7 +51,8 @@ import json, sys
 from adas.sandbox.pool import Sandbox
 from adas.sandbox.program import Program
 with Sandbox(sys.argv[1]) as sandbox:
-    program = Program({"main.py": sys.stdin.read()}, ["python", "main.py"], timeout=0.5)
+    files = {"main.py": sys.stdin.read()}
+    program = Program(files, ["python", "main.py"], timeout=int(sys.argv[2]))
     print(json.dumps(vars(sandbox.run(program))))
 """
 
@@ -46,8 +63,8 @@ def processes_of(sandbox):
     return [server, *descendants(root=server.pid)]
 
 
-def start_host(confined, source):
-    command = [sys.executable, "-c", HOST, confined.isolation]
+def start_host(confined, source, timeout):
+    command = [sys.executable, "-c", HOST, confined.isolation, str(timeout)]
     host = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
     with host.stdin:
         host.stdin.write(source)
@@ -83,7 +100,7 @@ def test_a_sleeping_or_endless_program_is_stopped(confined, source):
 
 
 def test_a_program_may_sleep_longer_than_it_may_compute(confined):
-    assert python(confined, NAP, timeout=0.4).stdout == "done\n"
+    assert python(confined, NAP.format(0.6), timeout=0.4).stdout == "done\n"
 
 
 def test_waiting_for_a_model_is_free(confined):
@@ -93,12 +110,12 @@ def test_waiting_for_a_model_is_free(confined):
 @pytest.mark.slow
 @pytest.mark.parametrize("who", ["all", "the host", "the program"])
 def test_a_suspension_is_not_counted(confined, who):
-    with start_host(confined, NAP) as host:
+    with start_host(confined, NAP.format(2), timeout=1) as host:
         program = wait_for(lambda: descendants("python main.py", host.pid))
         parent = [psutil.Process(host.pid)]
         everyone = parent + descendants(root=host.pid)
         with suspended({"all": everyone, "the host": parent, "the program": program}[who]):
-            time.sleep(2.5)
+            time.sleep(4)
         result = json.loads(host.stdout.read())
     assert (result["stdout"], result["stopped"]) == ("done\n", "")
 
@@ -110,19 +127,22 @@ def test_a_program_that_stops_itself_is_ended(confined, monkeypatch):
 
 @pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGTERM])
 def test_a_killed_program_runs_again(confined, number):
-    with killing(lambda: descendants("main.py victim"), times=2, number=number) as rounds:
-        assert python(confined, NAP, "victim").stdout == "done\n"
-    assert len(rounds) == 2
+    with signalling(lambda: descendants("victim"), [number, number, signal.SIGUSR1]) as rounds:
+        assert python(confined, WAIT).stdout == "done\n"
+    assert len(rounds) == 3
 
 
 def test_a_line_runs_again_if_one_of_its_processes_is_killed(confined):
     def sleepers():
-        return [p for p in descendants("sleep 0.625") if p.name() == "sleep"]
+        return [p for p in descendants("sleep 777") if p.name() == "sleep"]
 
-    with confined.shell() as shell, killing(sleepers) as rounds:
-        line = "echo once >> log; sleep 0.625 && cat log; true"
+    with (
+        confined.shell() as shell,
+        signalling(sleepers, [signal.SIGKILL, signal.SIGUSR1]) as rounds,
+    ):
+        line = "echo once >> log; sleep 777; test $? != 137 && cat log; true"
         result = shell.run(line, restore=(shell.folder / "log").unlink)
-    assert (result.stdout, len(rounds)) == ("once\n", 1)
+    assert (result.stdout, len(rounds)) == ("once\n", 2)
 
 
 @pytest.mark.parametrize("first", [0, 1], ids=["with the fork server", "without"])
@@ -132,8 +152,7 @@ def test_a_design_runs_again_if_its_sandbox_is_killed(confined, body, first):
 
     def kill_once():
         if not next(calls):
-            for process in reversed(victims := processes_of(confined)[first:]):
-                process.kill()
+            send(signal.SIGKILL, reversed(victims := processes_of(confined)[first:]))
             wait_for(lambda: not set(victims) & set(descendants()))
 
     assert run(confined, body, on_ask=kill_once).answer == "yes"
@@ -142,10 +161,11 @@ def test_a_design_runs_again_if_its_sandbox_is_killed(confined, body, first):
 
 def test_kills_that_go_on_stop_the_run_unscored(confined):
     def programs():
-        return descendants("main.py victim") + descendants("python -S -c import time")
+        return descendants("victim") + descendants("python -S -c import time")
 
-    with killing(programs, times=99), pytest.raises(ServiceError, match="nothing was scored"):
-        python(confined, NAP, "victim")
+    kills = signalling(programs, [signal.SIGKILL] * 99)
+    with kills, pytest.raises(ServiceError, match="nothing was scored"):
+        python(confined, WAIT)
     assert python(confined, "print(1)").stdout == "1\n"
 
 
@@ -173,12 +193,12 @@ def test_a_failed_write_on_a_nearly_full_disk_is_not_scored(confined, monkeypatc
 @pytest.mark.slow
 def test_no_process_or_file_outlives_a_killed_host(confined):
     source = "import subprocess as s; s.run(['sleep', '777.5'], start_new_session=True)"
-    with start_host(confined, source) as host:
+    with start_host(confined, source, timeout=60) as host:
         wait_for(lambda: descendants("sleep 777.5", host.pid))
         family = descendants(root=host.pid)
         root = descendants("fork_server", host.pid)[0].cmdline()[-1]
         host.kill()
-    wait_for(lambda: all(not p.is_running() or p.status() == "zombie" for p in family))
+    wait_for(lambda: not any(map(is_alive, family)))
     assert not os.path.exists(root)  # noqa: PTH110
 
 

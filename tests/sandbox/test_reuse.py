@@ -77,10 +77,11 @@ def test_memory_that_another_trial_holds_changes_no_answer(sandbox):
 
 
 def test_a_design_that_computes_for_long_during_a_call_gets_its_own_process(sandbox):
-    body = "LLMAgentBase(['answer'], 'A')([taskInfo], 'Go.')\nreturn sum(range(10**7))"
+    compute = "sum(1 for _ in range(10**7))"  # a bare range would keep the call's thread waiting
+    body = f"LLMAgentBase(['answer'], 'A')([taskInfo], 'Go.')\nreturn {compute}"
     assert is_self_contained(forward(body))
     asked = []
-    run(sandbox, body, timeout=0.02, asked=asked, on_ask=lambda: time.sleep(1))
+    run(sandbox, body, timeout=0.2, asked=asked, on_ask=lambda: time.sleep(1))
     assert len(asked) == 2  # the second time in a process of its own
 
 

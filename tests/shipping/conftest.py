@@ -8,7 +8,7 @@ from tests.conftest import KEY
 
 
 @pytest.fixture(autouse=True)
-def _in_a_folder_with_a_server(_own_environment, server, tmp_path, monkeypatch):
+def _in_a_folder_with_a_server(server, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("OPENAI_BASE_URL", server.url)
     monkeypatch.setenv("OPENAI_API_KEY", KEY)

@@ -2,7 +2,7 @@ import os
 import shutil
 
 import pytest
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 from adas import run_search
 from adas.assembly.harness import open_harness
@@ -11,6 +11,9 @@ from adas.store.run import Run
 from adas.views.report import write_report
 from simulation import tickets
 from simulation.server import Server
+
+PATIENCE_MS = 120_000  # a page that is right is never waited for so long, however busy the machine
+expect.set_options(timeout=PATIENCE_MS)
 
 
 @pytest.fixture(scope="package")
@@ -32,7 +35,7 @@ def harness():
 def visit(browser):
     """Opens a report. The test fails if the page logs anything, or asks for any other file."""
     page, faults, opened = browser.new_page(), [], []
-    page.set_default_timeout(10_000)
+    page.set_default_timeout(PATIENCE_MS)
     page.on("console", lambda message: faults.append(message.text))
     page.on("pageerror", faults.append)
     page.on("request", lambda request: request.url in opened or faults.append(request.url))
@@ -66,7 +69,6 @@ def climb(tmp_path_factory):
     """A finished search in which the winner is a few edits from its start."""
     folder = tmp_path_factory.mktemp("climb")
     with Server() as server, pytest.MonkeyPatch.context() as patch:
-        patch.setenv("XDG_STATE_HOME", str(folder / "state"))
         patch.setenv("OPENAI_API_KEY", "none")
         sizes = {"valid_size": 8, "test_size": 2, "train_size": 0, "n_generation": 6, "parallel": 1}
         settings = tickets.script(server, folder) | sizes

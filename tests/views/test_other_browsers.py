@@ -17,6 +17,7 @@ from adas.store.files import locked
 from tests.views.runs import SOLVER, record, scored, with_effect
 
 pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore:setting remote_server_addr")]
+SWITCH = "document.querySelector('#refresh').click()"  # a pointer's click would scroll to it
 
 
 def program(*names):
@@ -79,22 +80,25 @@ def test_a_reader_keeps_their_place(driver, run, written):
         return driver.execute_script(f"return {expression}")
 
     def until(condition):
-        WebDriverWait(driver, 60, 0.2, [WebDriverException]).until(lambda _: condition())
+        WebDriverWait(driver, 120, 0.2, [WebDriverException]).until(lambda _: condition())
 
     def top(selector):
         return ask(f"document.querySelector('{selector}').getBoundingClientRect().top")
+
+    def pause_at(text):
+        """In one script, since the page may reload itself between any two."""
+        shown = f"document.querySelector('#standing').innerText.includes('{text}')"
+        until(lambda: ask(f"document.readyState == 'complete' && {shown} && ({SWITCH}, true)"))
 
     run.journal.add(Setup(settings=Settings(n_generation=40)))
     run.journal.add(Status(state="running"))
     add_generations(run, range(1, 31))
     with locked(run.path):
         driver.get(written(run).as_uri())
-        until(lambda: "ago" in find("#standing").text)
-        find("#refresh").click()
+        pause_at("ago")
         assert "Running Generation 30 of 40" in find("#standing").text
         assert find("#winner .box.call").size["height"] > 20
         assert ask("document.documentElement.scrollWidth <= innerWidth")
-        find("#refresh").click()
 
         # The page reloads itself, with more above the reader than before.
         find("#filter").send_keys("design")
@@ -103,13 +107,15 @@ def test_a_reader_keeps_their_place(driver, run, written):
         place = top("#row-12")
         add_generations(run, range(31, 35))
         written(run)
-        until(lambda: "Generation 34" in find("#standing").text)
+        ask(SWITCH)
+        pause_at("Generation 34")
     assert top("#row-12") == pytest.approx(place, abs=2)
     assert find("#filter").get_property("value") == "design"
     assert find("#designs tbody a").text == "Design 1"
     run.journal.add(Status(state="finished"))
     written(run)
-    until(lambda: "Finished" in find("#standing").text)
+    ask(SWITCH)
+    until(lambda: "Finished" in find("#standing").text and ask("document.readyState") == "complete")
 
     # A design, another of its trials, a reload, and Back.
     place = top("#row-12")

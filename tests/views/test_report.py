@@ -6,7 +6,6 @@ import re
 import shlex
 import sys
 import threading
-import time
 
 import pytest
 from hypothesis import given
@@ -25,6 +24,7 @@ from adas.views.report import Report, details
 from adas.views.report.charts import charts_of
 from adas.views.report.edits import edit_between
 from simulation import tickets
+from tests.machine import wait_for
 from tests.views.runs import SOLVER, judged, record, scored, with_effect
 
 
@@ -160,15 +160,14 @@ def test_the_page_follows_a_search_as_it_runs(server, tmp_path, monkeypatch, cap
         return words(part(path, 'id="standing"'))
 
     def agent(request):
-        seen.append(standing())
+        if not seen:  # no design can be archived before its first answer
+            seen.append(standing())
         return tickets.agent(request)
 
     def meta(request):
         """Waits for the page to catch up with the archive."""
         wanted = f"Generation {Run(tmp_path / 'run.json').archive.last_generation} of 2, with"
-        deadline = time.monotonic() + 60
-        while wanted not in standing() and time.monotonic() < deadline:
-            time.sleep(0.05)
+        wait_for(lambda: wanted in standing())
         seen.append(standing())
         return tickets.meta(request)
 
