@@ -12,9 +12,9 @@ from adas.records.outcomes import Outcome
 from adas.records.tasks import Task
 from adas.runtime.agent import LLMAgentBase
 from adas.runtime.flow import Info
-from adas.sandbox.messages import Job, Use
+from adas.sandbox.messages import Job
 from adas.sandbox.pool import Sandbox
-from adas.sandbox.relay import Answerer, Asker, ToolCaller, relay_design
+from adas.sandbox.relay import Answerer, relay_design
 from adas.sandbox.workspaces.starts import start_folder
 from adas.sandbox.workspaces.trial import OPERATIONS, Workspaces
 from adas.templates import render
@@ -70,24 +70,6 @@ class Harness:
         return Workspaces(lambda: start_folder(task), lambda: self.sandbox.shell(task.requirements))
 
     def run(
-        self,
-        code: str,
-        task: Task | str,
-        ask: Asker,
-        use: ToolCaller | None = None,
-        *,
-        seed: int = 0,
-    ) -> Outcome:
-        """Run a design and keep no record. `use` answers in place of the real tools."""
-        task = Task(inputs=task) if isinstance(task, str) else task
-        with self.open_workspaces(task) as workspaces:
-
-            def use_tool(request: Use) -> Any:
-                return self.toolbox(task, workspaces).use(**request.arguments)[0]
-
-            return self.run_in(workspaces, code, task, Answerer(ask, use or use_tool), seed)
-
-    def run_in(
         self, workspaces: Workspaces, code: str, task: Task, answerer: Answerer, seed: int
     ) -> Outcome:
         text = task.inputs

@@ -40,7 +40,7 @@ class DesignRunner:
         with nullcontext(workspaces) if workspaces else harness.open_workspaces(task) as opened:
             trial = _Journalled(harness, self.client, harness.toolbox(task, opened), scope)
             answerer = Answerer(trial.ask, trial.use, begin=trial.begin)
-            outcome = harness.run_in(opened, code, task, answerer, seed)
+            outcome = harness.run(opened, code, task, answerer, seed)
         return outcome, [trial.accepted[turn] for turn in sorted(trial.accepted)]
 
 

@@ -8,6 +8,7 @@ from adas.legacy.archives import _is_for_arc
 from adas.settings import Settings
 from adas.store.seeds import load_design
 from tests.domains.opening import opened
+from tests.running import outcome_of
 
 PUZZLE = {
     "train": [{"input": [[1, 2]], "output": [[2, 1]]}, {"input": [[3]], "output": [[3]]}],
@@ -33,7 +34,7 @@ def harness(tmp_path_factory):
 def run(harness, design, code, use=None):
     (task,) = harness.domain.load()
     reply = json.dumps({"thinking": "Mirror it.", "code": code})
-    outcome = harness.run(design, task.inputs, lambda _: (reply, False), use)
+    outcome = outcome_of(harness, design, task.inputs, lambda _: (reply, False), use)
     assert not outcome.fault
     return outcome.answer, harness.domain.score(task, outcome.answer).value
 

@@ -7,6 +7,7 @@ import pytest
 from adas.assembly.harness import open_harness
 from adas.settings import Settings
 from adas.store.archive import Archive
+from tests.running import outcome_of
 
 HALF_TURN = "def transform(grid):\n    return [row[::-1] for row in grid[::-1]]"
 ANSWERS = ("answer", "synthesis_insight")  # the endings of the fields that these designs return
@@ -38,7 +39,7 @@ def test_right_replies_give_a_right_answer(shared_data, archive, domain, tasks):
 
         generated = [design for design in designs if design.generation != "initial"]
         outcomes = {
-            design.label: harness.run(design.code, task.inputs, ask) for design in generated
+            design.label: outcome_of(harness, design.code, task.inputs, ask) for design in generated
         }
         scores = {key: harness.domain.score(task, o.answer).value for key, o in outcomes.items()}
     assert outcomes

@@ -11,6 +11,7 @@ from adas.models.prices import Price
 from adas.records.tasks import Task
 from adas.settings import Settings
 from tests.designs import DOUBLER, asking, by_turn, forward
+from tests.running import outcome_of
 
 GOAL = "Route each ticket. Refunds over $role or $5 go to billing."
 
@@ -26,7 +27,9 @@ def first_request(harness, options="", instruction="Go."):
     code = forward(
         f'return LLMAgentBase(["answer"], "A", {options})([taskInfo], "{instruction}")[0]'
     )
-    harness.run(code, "the task", lambda r: asked.append(r) or (json.dumps({"answer": DOUBLER}),))
+    outcome_of(
+        harness, code, "the task", lambda r: asked.append(r) or (json.dumps({"answer": DOUBLER}),)
+    )
     return asked[0]
 
 

@@ -15,6 +15,7 @@ from adas.sandbox.relay import Answerer, relay_design
 from adas.settings import Settings
 from adas.store.run import Run
 from tests.designs import forward
+from tests.running import outcome_of
 
 
 @pytest.fixture(scope="module")
@@ -32,7 +33,7 @@ def echo(request):
 
 def prompts_of(harness, body, reply=echo):
     asked = []
-    outcome = harness.run(forward(body), "the task", lambda r: asked.append(r) or reply(r))
+    outcome = outcome_of(harness, forward(body), "the task", lambda r: asked.append(r) or reply(r))
     return outcome, [request.prompt for request in sorted(asked, key=lambda r: r.step)]
 
 
@@ -108,7 +109,9 @@ def test_waiting_for_the_model_is_not_computing():
 
 def test_chance_is_seeded(harness):
     code = forward("return [random.random(), np.random.rand(), hash('a'), list({'a', 'b', 'c'})]")
-    first, again, other = (harness.run(code, "t", echo, seed=seed).answer for seed in (1, 1, 2))
+    first, again, other = (
+        outcome_of(harness, code, "t", echo, seed=seed).answer for seed in (1, 1, 2)
+    )
     assert first == again
     assert first[0] != other[0]
     assert first[1] != other[1]
@@ -116,7 +119,10 @@ def test_chance_is_seeded(harness):
 
 def test_helpers_and_imports_run(harness):
     code = "import re\n\ndef shout(text):\n    return re.sub('a', 'A', text)\n\n"
-    assert harness.run(code + forward("return shout(taskInfo.content)"), "a", echo).answer == "A"
+    assert (
+        outcome_of(harness, code + forward("return shout(taskInfo.content)"), "a", echo).answer
+        == "A"
+    )
 
 
 @pytest.mark.parametrize(
@@ -129,7 +135,7 @@ def test_helpers_and_imports_run(harness):
     ],
 )
 def test_a_fault_names_its_cause(harness, code, fault):
-    assert fault in harness.run(code, "t", echo).fault.message
+    assert fault in outcome_of(harness, code, "t", echo).fault.message
 
 
 def test_a_design_is_told_of_a_long_prompt_but_never_of_a_failing_service(harness):
@@ -208,6 +214,8 @@ def test_every_published_coding_design_runs_unchanged(harness, shared_data):
             if design.generation != "initial":
                 expected = {"actions": ["act"]} if ".content.get(" in design.code else "0.5"
                 reply = functools.partial(every_field_holds, expected)
-                faults[path.name, design.label] = harness.run(design.code, "task", reply).fault
+                faults[path.name, design.label] = outcome_of(
+                    harness, design.code, "task", reply
+                ).fault
     assert len(faults) > 100
     assert {place: fault for place, fault in faults.items() if fault} == {}

@@ -22,6 +22,7 @@ from adas.tools.custom import CustomTools, functions_in
 from adas.tools.tool import Context
 from simulation.server import error, tool_call
 from tests.designs import by_turn, forward, sums
+from tests.running import outcome_of
 
 FILE = '''
 from __future__ import annotations
@@ -62,7 +63,7 @@ def test_a_files_own_public_functions_become_methods(here):
     with open_harness(Settings(domain="qa", tools=["shop.py"])) as harness:
         assert list(harness.tools)[len(BUILT_IN) :] == ["price", "status"]
         code = forward('return [self.price({"number": "2"}), self.status(number=7)]')
-        assert harness.run(code, "t", None).answer == [3.0, "sent 7"]
+        assert outcome_of(harness, code, "t", None).answer == [3.0, "sent 7"]
         told = "price(order: {number}, currency: str = 'EUR') -> float: Gives an order's price."
         assert told in harness.describe_api([])
 
@@ -237,6 +238,6 @@ def test_a_new_built_in_tool_is_one_function_and_one_line(monkeypatch):
         return "", False, [{"name": "count_lines", "arguments": '{"path": "a.txt"}'}]
 
     with open_harness(Settings(domain="qa")) as harness:
-        assert harness.run(forward(body), "t", ask).answer == [3, "2"]
+        assert outcome_of(harness, forward(body), "t", ask).answer == [3, "2"]
         assert "count_lines(path: str) -> int: Counts a file's lines." in harness.describe_api([])
         assert check(harness, forward(body)) == []

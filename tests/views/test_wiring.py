@@ -13,6 +13,7 @@ from adas.records.scores import Trial
 from adas.store.run import Run
 from adas.views.report.graphs import draw_wiring
 from adas.views.wiring import Wiring, design_changes, wiring_changes, wiring_of
+from tests.running import outcome_of
 from tests.views.runs import scored
 
 REVIEWED = """
@@ -36,7 +37,9 @@ def wire(harness):
 
     def wire(body):
         code = "def forward(self, task):\n" + textwrap.indent(textwrap.dedent(body), "    ")
-        return Wiring.of(harness.run(code, "Add 2 and 2.", ask, lambda use: "four").steps, code)
+        return Wiring.of(
+            outcome_of(harness, code, "Add 2 and 2.", ask, lambda use: "four").steps, code
+        )
 
     return wire
 
