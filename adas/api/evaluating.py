@@ -8,7 +8,6 @@ from adas.api.archives import ArchiveLike, DesignLike, find_designs
 from adas.api.resuming import TASK_FILES, asks_for_other_tasks
 from adas.api.using import choices, names_other_files, resumable, settings_for
 from adas.assembly.tasks import TaskLike, load_for_scoring, load_tasks
-from adas.domains import Domain
 from adas.domains.from_python import Scorer
 from adas.errors import InputError, ServiceError
 from adas.evaluation.evaluator import Evaluator, Scored
@@ -32,7 +31,8 @@ def evaluate(
 ) -> list[Evaluation]:
     """Score designs on any domain, data or model. No archive is changed.
 
-    The default split is a run's held-out tasks, or all of any other tasks.
+    The default split is a run's held-out tasks, or all of any other tasks. Training tasks are
+    scored only if `split` is "train" or "all".
     """
     results = score_designs(designs, tasks, score, archive=archive, split=split, **settings)
     return [result.evaluation for result in results]
@@ -60,13 +60,17 @@ def score_designs(
             sets, has_own_split = recorded, True
         else:
             has_own_split = bool(chosen.test_file or chosen.split_column)
-            everything = (split or "all") == "all"
-            sets = _new_tasks(evaluator.domain, tasks, recorded, everything)
+            if recorded:  # a run's design keeps the labels that it was scored with
+                evaluator.domain.use_tasks(recorded)
+            load = load_for_scoring if split in (None, "all") else load_tasks
+            sets = load(evaluator.domain, tasks)
             if run and recorded and split == "test":
                 sets = _without_seen(sets, recorded, run.studied())
+        everything = sets.valid + sets.test + (sets.train if split else [])
+        sets = _with_examples(sets, recorded)
         evaluator.prepare(sets)
         split = split or ("test" if has_own_split and sets.test else "all")
-        if not (picked := sets.valid + sets.test if split == "all" else getattr(sets, split)):
+        if not (picked := everything if split == "all" else getattr(sets, split)):
             raise InputError(
                 f"There are no such tasks. Use --split valid, or raise --{split}_size."
             )
@@ -78,13 +82,8 @@ def score_designs(
     return results
 
 
-def _new_tasks(
-    domain: Domain, given: Sequence[TaskLike] | None, recorded: Tasks | None, everything: bool
-) -> Tasks:
-    """A run's design keeps the labels and examples that it was scored with."""
-    if recorded:
-        domain.use_tasks(recorded)
-    sets = (load_for_scoring if everything else load_tasks)(domain, given)
+def _with_examples(sets: Tasks, recorded: Tasks | None) -> Tasks:
+    """A run's design keeps the examples that it was scored with."""
     if sets.train or not recorded:
         return sets
     asked = {task.inputs for task in sets.valid + sets.test}

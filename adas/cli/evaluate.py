@@ -13,7 +13,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     flags.add_design(parser, "designs", nargs="+")
     splits = ["train", "valid", "test", "all"]
-    which = "which tasks (the held-out ones, or all of a new file); all is valid and test"
+    which = "which tasks (the held-out ones, or all of a new file); all includes training tasks"
     add("--split", choices=splits, help=which)
     add("--against", metavar="DESIGN", help="also score this, and compare task by task")
     share: dict[str, Any] = {"type": _share, "metavar": "X"}

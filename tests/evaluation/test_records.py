@@ -76,6 +76,16 @@ def test_a_second_evaluate_does_not_mix_scorers(search, server):
     assert result.score == 0.75
 
 
+def test_evaluate_scores_training_tasks_only_when_asked(search):
+    run = search(sums(9), train_size=4, test_size=0)
+
+    def scored(*tasks, **options):
+        return adas.evaluate(["best"], *tasks, archive=run.path, **options)[0].n
+
+    assert (scored(), scored(split="train"), scored(split="all")) == (2, 4, 6)
+    assert scored(sums(12)[9:], split="all") == 3  # the run's training tasks are only examples
+
+
 def test_a_verdict_is_renewed_or_marked_out_of_date(search, server):
     assert search(sums(9), test_size=3).verdict.winner == "cot"
     run = search(sums(9), test_size=3, seeds=["cot", "careful.py"])
