@@ -27,11 +27,12 @@ def split(
 ) -> Tasks:
     """`own` holds the sets that the user chose, and the others are drawn from `pool`.
 
-    With a resumed run's `recorded` tasks, sizes that aren't given stay as they were. The tasks
-    whose ids are `studied` are never drawn to be held out.
+    With a resumed run's `recorded` tasks, sizes that aren't given stay as they were, and its swaps
+    are made again. The tasks whose ids are `studied` are never drawn to be held out.
     """
     settings = domain.settings
     sizes = {"valid": settings.valid_size, "test": settings.test_size, "train": settings.train_size}
+    swaps = recorded.swaps if recorded else {}
     if recorded:
         sizes["valid"] = sizes["valid"] or len(recorded.valid)
     sets = _named({**own, "task": pool})
@@ -48,10 +49,12 @@ def split(
         log.info("No validation tasks are given, so some are taken from the training tasks.")
         sets |= _from_training(domain, sets.pop("train"), sizes, "test" in sets, studied)
     elif pool or not own:
-        sets |= _draw(domain, pool, sizes | dict.fromkeys(sets, 0), [*sets], studied)
+        by_id = {task.id: task for task in pool}
+        ordered = [by_id.get(swaps.get(task.id, task.id), task) for task in domain.order(pool)]
+        sets |= _draw(domain, ordered, sizes | dict.fromkeys(sets, 0), [*sets], studied)
     chosen = {name: sets.get(name, []) for name in SETS}
     chosen |= {name: _sample(domain, name, chosen[name], sizes[name]) for name in own}
-    return Tasks.model_validate({**chosen, "answer_schema": schema})
+    return Tasks.model_validate({**chosen, "answer_schema": schema, "swaps": swaps})
 
 
 def _from_training(
@@ -72,13 +75,13 @@ def _from_training(
 
 def _draw(
     domain: Domain,
-    pool: list[Task],
+    ordered: list[Task],
     sizes: dict[str, int | None],
     own: list[str],
     studied: Container[str],
 ) -> dict[str, list[Task]]:
     """Training tasks come from the far end, so that more held-out tasks take them last."""
-    total, valid, test, train = len(pool), sizes["valid"], sizes["test"], sizes["train"]
+    total, valid, test, train = len(ordered), sizes["valid"], sizes["test"], sizes["train"]
     least = {"valid": 1 if valid is None else valid, "test": test or 0, "train": train or 0}
     if (free := total - sum(least.values())) < 0:
         asked = " and ".join(f"--{name}_size {size}" for name, size in least.items() if size)
@@ -93,7 +96,6 @@ def _draw(
         valid = min(domain.valid_size, max(total - held_out - spare, 1))
     if test is None:
         test = min(domain.test_size, total - valid - spare)
-    ordered = domain.order(pool)
     unseen = _outside_groups(domain, ordered[valid:], ordered[:valid])
     unstudied = _outside_groups(domain, unseen, [task for task in unseen if task.id in studied])
     held = [task for task in unstudied if task.id not in studied][:test]

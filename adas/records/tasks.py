@@ -76,3 +76,4 @@ class Tasks(Line):
     test: list[Task]
     train: list[Task] = []
     answer_schema: dict[str, Any] = {}  # the labels or the shape, drawn from all of the data
+    swaps: dict[str, str] = {}  # by id: the task that took each one's place after the draw

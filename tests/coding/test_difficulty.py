@@ -32,3 +32,10 @@ def test_it_moves_before_the_first_generation_and_for_good(adas, server, score, 
     assert "Moving" not in adas(*search, "--n_generation", 1).stderr
     run = Run(adas.archive_path)
     assert (run.archive.last_generation, run.tasks.valid) == (1, moved)
+
+    held_out = run.tasks.test
+    for size in (4, 3):
+        adas(*search[:-1], size, "--n_generation", 1)
+        tasks = Run(adas.archive_path).tasks
+        assert (tasks.valid, tasks.test[:2], len(tasks.test)) == (moved, held_out, size)
+    assert "another split" in adas(*search, "--shuffle_seed", 9, status=2).stderr

@@ -145,6 +145,25 @@ def test_harder_and_easier_tasks_keep_the_smoke_task_and_the_held_out_ones(full_
     assert domain.other_tasks(Tasks(valid=[Task(inputs="mine")] * 2, test=[]), False) is None
 
 
+@pytest.mark.parametrize("harder", [True, False])
+def test_other_sizes_keep_a_move_to_other_tasks(harder, full_suite):
+    domain = opened()
+    drawn = split(domain, domain.load(), {})
+    moved, tried = domain.other_tasks(drawn, harder), {task.id for task in drawn.valid}
+
+    def resumed(**sizes):
+        again = opened(**sizes)
+        return split(again, again.load(), {}, moved, tried)
+
+    assert resumed() == moved
+    assert resumed(train_size=2) == moved.model_copy(update={"train": moved.train[:2]})
+    more = resumed(test_size=20)
+    assert (more.valid, more.test[:12], len(more.test)) == (moved.valid, moved.test, 20)
+    assert not tried & {task.id for task in more.test}
+    ids = [task.id for task in more.valid + more.test + more.train]
+    assert len(set(ids)) == len(ids)
+
+
 @pytest.mark.parametrize("seed", range(3))
 def test_a_run_of_the_first_release_keeps_its_tasks_and_words(seed):
     domain = opened(shuffle_seed=seed, conditions=1)

@@ -92,4 +92,5 @@ def with_other_difficulty(tasks: Tasks, harder: bool) -> Tasks | None:
     if not swaps:
         return None
     valid, train = ([swaps.get(t.id, t) for t in part] for part in (tasks.valid, tasks.train))
-    return tasks.model_copy(update={"valid": valid, "train": train})
+    ids = {name: task.id for name, task in swaps.items()}
+    return tasks.model_copy(update={"valid": valid, "train": train, "swaps": ids})
