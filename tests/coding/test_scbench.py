@@ -100,6 +100,32 @@ def test_tests_that_run_uv_get_it(tmp_path):
     assert all("uv" in task.requirements for task in opened(tmp_path).load())
 
 
+@pytest.mark.parametrize(
+    ("changes", "missing"),
+    [
+        ({"data/word.txt": None}, "data"),
+        ({"solutions/checkpoint_2/shout.py": "FILES = 'word.txt', 'more.txt'"}, "data/more.txt"),
+    ],
+)
+def test_a_checkpoint_whose_data_is_missing_is_skipped(tmp_path, caplog, changes, missing):
+    write(tmp_path / "whole", {"solutions/checkpoint_2/shout.py": "FILES = 'word.txt', 'out.csv'"})
+    write(tmp_path / "shout", changes)
+    ids = {task.id for task in opened(tmp_path).load()}
+    assert ids & {"whole/checkpoint_2", "shout/checkpoint_2"} == {"whole/checkpoint_2"}
+    assert f"shout/{missing}, which is missing" in caplog.text
+
+
+@pytest.mark.parametrize("installed", [True, False])
+def test_a_checkpoint_whose_compiler_is_missing_is_skipped(
+    tmp_path, caplog, monkeypatch, installed
+):
+    monkeypatch.setattr("adas.domains.coding.scbench.has_program", lambda _: installed)
+    rust = {"tests/helper.py": "BUILD = ['rustc']", "tests/test_checkpoint_2.py": "LANG = 'rust'"}
+    write(tmp_path / "shout", rust)
+    assert len(opened(tmp_path).load()) == 1 + installed
+    assert ("checkpoint_2: it needs rustc" in caplog.text) != installed
+
+
 def test_a_checkpoint_that_its_start_solves_is_skipped(tmp_path, caplog):
     write(tmp_path / "shout", {"solutions/checkpoint_1/shout.py": SECOND})
     assert [task.id for task in opened(tmp_path).load()] == ["shout/checkpoint_1"]

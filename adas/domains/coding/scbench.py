@@ -5,7 +5,7 @@ import logging
 import re
 import shlex
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import zip_longest
 from pathlib import Path
 
@@ -18,6 +18,7 @@ from adas.errors import InputError
 from adas.records.base import Record
 from adas.records.outcomes import Changes
 from adas.records.tasks import Task
+from adas.sandbox.isolation import has_program
 from adas.sandbox.workspaces.folders import File, as_change
 from adas.store.files import explain, read_text
 from adas.templates import render
@@ -32,6 +33,8 @@ SOCKETS = re.compile(r"(?m)^(?:import|from) (?:socket|socketserver|http\.server|
 # Its own runner installs these for every problem, so tests use them without listing them.
 RUNNER_PACKAGES = {"yaml": "pyyaml", "deepdiff": "deepdiff", "jsonschema": "jsonschema"}
 UV_RUN = re.compile(r'\["uv", "run", ')  # its own runner has that program too
+QUOTED = re.compile(r"""["']([\w.+-]+)["']""")
+PROGRAM_FOR = {"javascript": "node", "typescript": "ts-node", "cpp": "g++", "rust": "rustc"}
 
 
 class Checkpoint(Record):
@@ -128,12 +131,16 @@ def _checkpoints(folder: Path) -> Iterator[Task]:
         spec = spec.replace("%%%ENTRYPOINT:entry_command%%%", f"python {entry}")
         specs.append(spec.replace("%%%ENTRYPOINT:entry_file%%%", entry).strip())
         tested = names[: number + 1] if config.checkpoints[name].include_prior_tests else [name]
-        words = [*(f"{TESTS}/test_{each}.py" for each in tested), "--checkpoint", name]
+        tests = [f"test_{each}.py" for each in tested]
+        words = [*(f"{TESTS}/{file}" for file in tests), "--checkpoint", name]
         entrypoint = f"""--entrypoint "python '$PWD'/"{shlex.quote(entry)}"""
         solutions = [folder / "solutions" / each for each in names[max(number - 1, 0) : number + 1]]
         start = reference_solution(solutions[0]) if number else {}
         if start and _files(solutions[1]) and start == reference_solution(solutions[1]):
             log.warning("Skipped %s/%s: the solution before it is its own too.", folder.name, name)
+            continue
+        if lacking := _lacking(folder, config, tests, solutions[-1]):
+            log.warning("Skipped %s/%s: it needs %s.", folder.name, name, lacking)
             continue
         yield Task(
             id=f"{folder.name}/{name}",
@@ -145,6 +152,27 @@ def _checkpoints(folder: Path) -> Iterator[Task]:
                 "test_seconds": TEST_SECONDS,
             },
         )
+
+
+def _lacking(folder: Path, config: Config, tests: list[str], solution: Path) -> str:
+    """A data file or a program that is missing. Only the code says which a checkpoint uses."""
+    named = _quoted(solution.rglob("*.py"))
+    for asset in (config.static_assets or {}).values():
+        if not (present := {path.name for path in _files(folder / asset.path).values()}):
+            return f"the data in {folder / asset.path}, which is missing"
+        endings = {Path(name).suffix for name in named & present} - {""}
+        if absent := [name for name in named - present if Path(name).suffix in endings]:
+            return f"{folder / asset.path / min(absent)}, which is missing"
+    named |= _quoted(folder.glob("tests/*.py"))
+    languages = _quoted(folder / "tests" / file for file in tests)
+    for language, program in PROGRAM_FOR.items():
+        if language in languages and program in named and not has_program(program):
+            return f"{program}, which the sandbox lacks"
+    return ""
+
+
+def _quoted(sources: Iterable[Path]) -> set[str]:
+    return {word for path in sources for word in QUOTED.findall(path.read_text("utf-8", "replace"))}
 
 
 def _start_compiles(task: Task) -> bool:
