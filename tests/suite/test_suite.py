@@ -1,9 +1,11 @@
 """The built-in tasks: each can be solved, and its cases catch plausible mistakes.
 
-solutions/NAME holds the files that a task's reference adds or changes. faults/NAME.toml holds
-small edits that each make the reference wrong.
+solutions/NAME holds the files that a task's reference adds or changes. Where a task puts bugs into
+a shared project, the reference is that project. faults/NAME.toml holds small edits that each make
+the reference wrong.
 """
 
+import re
 import runpy
 import tomllib
 from collections import Counter
@@ -11,9 +13,9 @@ from pathlib import Path
 
 import pytest
 
-from adas.domains.coding.builtin import suite
+from adas.domains.coding.builtin import SUITE, suite
 from adas.domains.coding.grading import Grader
-from adas.domains.coding.hidden_tests import run_cases
+from adas.domains.coding.hidden_tests import program, run_cases
 from adas.evaluation.jobs import Terms
 from adas.sandbox.workspaces.starts import start_folder
 from adas.sandbox.workspaces.trial import Workspaces
@@ -21,6 +23,7 @@ from adas.sandbox.workspaces.trial import Workspaces
 HERE = Path(__file__).parent
 TASKS = {task.id: task for task in suite()}
 PORTS = [task for task in TASKS.values() if "legacy.dat" in task.start]
+BUG_HUNTS = [TASKS["devtools_bugs"], TASKS["office_bugs"]]
 WORKSPACE_TASKS = [task for task in TASKS.values() if task.size == "workspace"]
 
 
@@ -32,15 +35,39 @@ def each(tasks, slow=()):
     return pytest.mark.parametrize("task", marked)
 
 
+def read_toml(path):
+    return tomllib.loads(path.read_text("utf-8"))
+
+
 def solution(task):
+    fields = read_toml(SUITE / f"{task.id}.toml")
+    if "bugs" in fields:
+        project = SUITE / fields["project"]
+        return {bug["file"]: (project / bug["file"]).read_text("utf-8") for bug in fields["bugs"]}
     folder = HERE / "solutions" / task.id
     paths = (path for path in folder.rglob("*") if path.suffix in (".py", ".csv"))
     return {path.relative_to(folder).as_posix(): path.read_text("utf-8") for path in paths}
 
 
+def faulty_solutions(task):
+    for fault in read_toml(HERE / f"faults/{task.id}.toml")["faults"]:
+        files, path = solution(task), fault["file"]
+        assert files[path].count(fault["old"]) == 1
+        files[path] = files[path].replace(fault["old"], fault["new"])
+        if path.endswith(".py"):
+            compile(files[path], path, "exec")
+        yield fault["name"], files
+
+
 def fails_a_case(task, files, sandbox):
     singles = (task.model_copy(update={"cases": [case]}) for case in task.cases)
     return any(run_cases(single, files, sandbox.run)[0].problem for single in singles)
+
+
+def printed(task, files, line, sandbox):
+    """The result of a shell line in the workspace, which has none of the task's hidden files."""
+    workspace = task.model_copy(update={"files": {}})
+    return sandbox.run(program(workspace, files, ["sh", "-c", line], "", 60))
 
 
 def test_the_sizes():
@@ -76,24 +103,55 @@ def test_the_reference_scores_1_and_doing_nothing_0(task, sandbox):
 @pytest.mark.slow
 @each(TASKS.values())
 def test_every_seeded_fault_is_caught(task, sandbox):
-    faults = tomllib.loads((HERE / f"faults/{task.id}.toml").read_text("utf-8"))["faults"]
+    faults = dict(faulty_solutions(task))
     assert len(faults) >= 3
-    for fault in faults:
-        files, path = solution(task), fault["file"]
-        assert files[path].count(fault["old"]) == 1
-        files[path] = files[path].replace(fault["old"], fault["new"])
-        if path.endswith(".py"):
-            compile(files[path], path, "exec")
-        assert fails_a_case(task, files, sandbox), fault["name"]
+    assert [name for name, files in faults.items() if not fails_a_case(task, files, sandbox)] == []
+
+
+@each(BUG_HUNTS)
+def test_each_bug_has_one_place_in_its_project(task):
+    files = solution(task)
+    for bug in read_toml(SUITE / f"{task.id}.toml")["bugs"]:
+        assert files[bug["file"]].count(bug["old"]) == 1
+
+
+@pytest.mark.slow
+@each(BUG_HUNTS)
+def test_each_complaint_can_be_reproduced(task, sandbox):
+    commands = re.findall("`(python main.py .*)`", task.inputs)
+    assert len(commands) >= 4
+    for command in commands:
+        before, after = (printed(task, files, command, sandbox) for files in ({}, solution(task)))
+        assert before.stdout != after.stdout
+        assert after.exit_code == 0
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("name", "log", "command"),
+    [
+        ("sql_features", "old_server.log", "python main.py sql data/*.csv"),
+        ("stockroom_features", "data/terminal.log", "python main.py"),
+    ],
+)
+def test_the_log_is_the_references_and_shows_every_seeded_fault(name, log, command, sandbox):
+    task = TASKS[name]
+    replay = f"sed -n 's/^> //p' {log} | {command}"
+    answers = re.sub("(?m)^> .*\n", "", task.start[log])
+    assert printed(task, solution(task), replay, sandbox).stdout == answers
+    for fault, files in faulty_solutions(task):
+        assert printed(task, files, replay, sandbox).stdout != answers, fault
 
 
 @pytest.mark.parametrize(
     ("name", "needed"),
     [
-        ("devtools_bugs", "script/evaluator.py"),
-        ("office_bugs", "sql/engine.py"),
-        ("script_features", "script/syntax.py"),
-        ("sql_features", "sql/engine.py"),
+        ("devtools_bugs", "tickets/"),
+        ("office_bugs", "tickets/"),
+        ("script_features", "script/library.py"),
+        ("sql_features", "old_server.log"),
+        ("stockroom_features", "data/terminal.log"),
+        ("sheet_speedup", "workloads/"),
         ("postage_bugs", "data/bill.csv"),
         ("member_migration", "data/members.txt"),
         ("sensor_migration", "data/gateway.log"),
@@ -102,8 +160,9 @@ def test_every_seeded_fault_is_caught(task, sandbox):
 )
 def test_one_prompt_does_not_hold_all_that_a_large_task_needs(name, needed):
     with Workspaces(lambda: start_folder(TASKS[name]), None) as workspaces:
-        _, left_out = workspaces.starting_text(Terms.starting_chars)
-    assert needed in left_out
+        shown, left_out = workspaces.starting_text(Terms.starting_chars)
+    assert [path for path in left_out if path.startswith(needed)]
+    assert not [path for path in shown if path.startswith(needed)]
 
 
 @each(PORTS)

@@ -22,14 +22,19 @@ FIRST_RELEASE_MIX = (_O, _H, _O, "small")
 
 
 def suite() -> list[Task]:
-    """Each NAME.toml is a task. A folder NAME beside it holds its starting files."""
+    """Each NAME.toml is a task. A folder NAME beside it holds its starting files.
+
+    Its `project` names a folder of more files, which several tasks share. Its `bugs` edit them.
+    """
     return [_task(path) for path in sorted(SUITE.glob("*.toml"))]
 
 
 def _task(path: Path) -> Task:
     fields, start = tomllib.loads(_text(path)), _files(path.with_suffix(""))
-    for folder in (SUITE / name for name in fields.pop("includes", [])):  # from other tasks
-        start |= {f"{folder.name}/{name}": text for name, text in _files(folder).items()}
+    if project := fields.pop("project", None):
+        start |= _files(SUITE / project)
+    for bug in fields.pop("bugs", []):
+        start[bug["file"]] = start[bug["file"]].replace(bug["old"], bug["new"])
     return Task(id=path.stem, start=start, **fields)
 
 

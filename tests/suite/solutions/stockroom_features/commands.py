@@ -1,10 +1,9 @@
 """The commands of the stockroom."""
 
-from copy import deepcopy
-
 from core import Item, Refused, money, read_quantity, read_sku
 
 APPROVAL_CENTS = 50_000
+CARRIAGE_PERCENT, LEAST_CARRIAGE = 2, 150
 
 
 def login(session, name):
@@ -33,7 +32,7 @@ def receive(session, site, sku, quantity, unit_cost):
     if site in session.counting:
         raise Refused(31, f"{site} is being counted")
     document, cents = session.document("RE"), quantity * int(unit_cost)
-    session.history.append((document, deepcopy(session.stock)))
+    session.remember(document)
     item = session.stock[site].setdefault(sku, Item())
     item.unit_cost = (item.on_hand * item.unit_cost + cents) // (item.on_hand + quantity)
     item.on_hand += quantity
@@ -52,7 +51,7 @@ def issue(session, site, sku, quantity):
     if quantity * item.unit_cost > APPROVAL_CENTS:
         session.require("manager")
     document = session.document("IS")
-    session.history.append((document, deepcopy(session.stock)))
+    session.remember(document)
     item.on_hand -= quantity
     session.post(document, site, sku, -quantity, -quantity * item.unit_cost)
     print(f"{document} ok {quantity} {sku}")
@@ -71,7 +70,7 @@ def send_back(session, site, sku, quantity):
     if quantity * item.unit_cost > APPROVAL_CENTS:
         session.require("manager")
     document = session.document("SE")
-    session.history.append((document, deepcopy(session.stock)))
+    session.remember(document)
     item.on_hand -= quantity
     session.post(document, site, sku, -quantity, -quantity * item.unit_cost)
     print(f"{document} ok {quantity} {sku}")
@@ -86,7 +85,7 @@ def hold(session, site, sku, quantity):
     if quantity > item.free:
         raise Refused(32, f"only {item.free} free")
     document = session.document("HO")
-    session.history.append((document, deepcopy(session.stock)))
+    session.remember(document)
     item.reserved += quantity
     print(f"{document} ok {quantity} {sku}")
     if item.free < item.minimum:
@@ -104,18 +103,20 @@ def transfer(session, source, target, sku, quantity):
     if quantity > leaving.free:
         raise Refused(32, f"only {leaving.free} free")
     cents = quantity * leaving.unit_cost
-    if cents > APPROVAL_CENTS:
+    carriage = max(LEAST_CARRIAGE, cents * CARRIAGE_PERCENT // 100)
+    if cents > APPROVAL_CENTS or leaving.free - quantity < leaving.minimum:
         session.require("manager")
     number = session.document("TR")
-    session.history.append((number, deepcopy(session.stock)))
+    session.remember(number)
     leaving.on_hand -= quantity
     arriving = session.stock[target].setdefault(sku, Item())
-    worth = arriving.on_hand * arriving.unit_cost + cents
+    worth = arriving.on_hand * arriving.unit_cost + cents + carriage
     arriving.on_hand += quantity
     arriving.unit_cost = worth // arriving.on_hand
     session.post(number, source, sku, -quantity, -cents)
-    session.post(number, target, sku, quantity, cents)
+    session.post(number, target, sku, quantity, cents + carriage)
     print(f"{number} ok {quantity} {sku}")
+    print(f"carriage: {money(carriage)}")
     if leaving.free < leaving.minimum:
         print(f"low: {source} {sku}")
 
@@ -127,7 +128,7 @@ def free(session, site, sku, quantity):
     if quantity > item.reserved:
         raise Refused(34, f"only {item.reserved} held")
     document = session.document("FR")
-    session.history.append((document, deepcopy(session.stock)))
+    session.remember(document)
     item.reserved -= quantity
     print(f"{document} ok {quantity} {sku}")
 
@@ -136,7 +137,7 @@ def where(session, sku):
     session.require("viewer")
     sku = read_sku(sku)
     listed = [(site, items[sku]) for site, items in sorted(session.stock.items()) if sku in items]
-    for site, item in listed:
+    for site, item in sorted(listed, key=lambda pair: -pair[1].free):
         print(f"  {site} | {item.on_hand} | {item.free} | {money(item.on_hand * item.unit_cost)}")
     print(f"{len(listed)} listed, worth {money(sum(i.on_hand * i.unit_cost for _, i in listed))}")
 

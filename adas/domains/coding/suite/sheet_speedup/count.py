@@ -1,4 +1,4 @@
-"""Runs main.py and counts the lines of the project that it executes.
+"""Runs the spreadsheet and counts the lines of the project that it executes.
 
 Usage: python count.py [BUDGET] < WORKLOAD
 """
@@ -26,6 +26,7 @@ def enter(frame, event, argument):
     return None if frame.f_code.co_filename.startswith(LIBRARY) else count
 
 
+sys.argv[1:] = ["sheet"]
 sys.settrace(enter)
 try:
     runpy.run_path("main.py", run_name="__main__")

@@ -1,7 +1,5 @@
 """The commands of the stockroom."""
 
-from copy import deepcopy
-
 from core import Item, Refused, money, read_quantity, read_sku
 
 APPROVAL_CENTS = 50_000
@@ -33,7 +31,7 @@ def receive(session, site, sku, quantity, unit_cost):
     if site in session.counting:
         raise Refused(31, f"{site} is being counted")
     document, cents = session.document("RE"), quantity * int(unit_cost)
-    session.history.append((document, deepcopy(session.stock)))
+    session.remember(document)
     item = session.stock[site].setdefault(sku, Item())
     item.unit_cost = (item.on_hand * item.unit_cost + cents) // (item.on_hand + quantity)
     item.on_hand += quantity
@@ -52,7 +50,7 @@ def issue(session, site, sku, quantity):
     if quantity * item.unit_cost > APPROVAL_CENTS:
         session.require("manager")
     document = session.document("IS")
-    session.history.append((document, deepcopy(session.stock)))
+    session.remember(document)
     item.on_hand -= quantity
     session.post(document, site, sku, -quantity, -quantity * item.unit_cost)
     print(f"{document} ok {quantity} {sku}")
@@ -71,7 +69,7 @@ def send_back(session, site, sku, quantity):
     if quantity * item.unit_cost > APPROVAL_CENTS:
         session.require("manager")
     document = session.document("SE")
-    session.history.append((document, deepcopy(session.stock)))
+    session.remember(document)
     item.on_hand -= quantity
     session.post(document, site, sku, -quantity, -quantity * item.unit_cost)
     print(f"{document} ok {quantity} {sku}")
@@ -86,7 +84,7 @@ def hold(session, site, sku, quantity):
     if quantity > item.free:
         raise Refused(32, f"only {item.free} free")
     document = session.document("HO")
-    session.history.append((document, deepcopy(session.stock)))
+    session.remember(document)
     item.reserved += quantity
     print(f"{document} ok {quantity} {sku}")
     if item.free < item.minimum:

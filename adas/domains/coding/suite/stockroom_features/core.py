@@ -102,5 +102,13 @@ class Session:
         self.documents[series] = self.documents.get(series, 0) + 1
         return f"{series}{self.documents[series]:04}"
 
+    def remember(self, document):
+        """Keep the stock as it is now, so that a document can be undone."""
+        stock = {
+            site: {sku: Item(**vars(item)) for sku, item in items.items()}
+            for site, items in self.stock.items()
+        }
+        self.history.append((document, stock))
+
     def post(self, document, site, sku, quantity, cents):
         self.journal.append((document, self.user["name"], site, sku, quantity, cents))

@@ -74,8 +74,8 @@ class Plan:
         ]
         self.outputs = [scope.compile(node) for node, _ in items]
         self.sort_keys = [self.sort_key(node, scope) for node, *_ in query.order]
-        self.unions = [(keeps, Plan(tables, other, outer)) for keeps, other in query.unions]
-        if any(len(other.names) != len(self.names) for _, other in self.unions):
+        self.chain = [(kind, Plan(tables, other, outer)) for kind, other in query.chain]
+        if any(len(other.names) != len(self.names) for _, other in self.chain):
             raise QueryError("width")
 
     def sort_key(self, node, scope):
@@ -101,9 +101,13 @@ class Plan:
 
     def rows(self, outer_row=()):
         rows = self.own_rows(outer_row)
-        for keeps_duplicates, other in self.unions:
-            rows += other.rows(outer_row)
-            if not keeps_duplicates:
+        for kind, other in self.chain:
+            others = other.rows(outer_row)
+            if kind == "without":
+                rows = [row for row in rows if row not in others]
+            else:
+                rows += others
+            if kind == "union":
                 rows = list(dict.fromkeys(rows))
         return rows
 

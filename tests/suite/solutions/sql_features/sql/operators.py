@@ -56,6 +56,7 @@ OPERATORS = {
     "*": strict(operator.mul),
     "/": strict(divide),
     "%": strict(remainder),
+    "band": strict(lambda value, width: value - value % width if width > 0 else None),
     "nullif": lambda value, other: None if value == other else value,
     "||": strict(lambda left, right: f"{left}{right}"),
     "=": strict(operator.eq),
@@ -84,6 +85,8 @@ def aggregate(name, distinct, values):
         return len(values)
     if not values:
         return None
+    if name == "middle":
+        return sorted(values)[(len(values) - 1) // 2]
     if name == "list":
         return ",".join(map(str, values))
     if name == "avg":

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 KEYWORDS = re.compile(
     "select|distinct|as|from|left|right|full|join|on|where|group|by|having|order|asc|desc|nulls"
     "|first|last|limit|offset|and|or|not|is|null|in|between|like|exists|case|when|then|else|end"
-    "|count|sum|min|max|avg|coalesce|nullif|list|union|all"
+    "|count|sum|min|max|avg|coalesce|nullif|band|list|middle|union|all|without"
 )
-AGGREGATES = ("count", "sum", "min", "max", "avg", "list")
+AGGREGATES = ("count", "sum", "min", "max", "avg", "list", "middle")
 TOKEN = re.compile(r"'(?:[^']|'')*'|\w+|<>|<=|>=|\|\||\S")
 
 
@@ -28,7 +28,7 @@ class Select:
     limit: int | None = None
     offset: int = 0
     has_aggregate: bool = False
-    unions: list = field(default_factory=list)  # (keeps duplicates, Select)
+    chain: list = field(default_factory=list)  # ("union", "all" or "without", Select)
 
 
 class Parser:
@@ -71,8 +71,10 @@ class Parser:
 
     def select(self):
         query = self.single()
-        while self.accept("union"):
-            query.unions.append((bool(self.accept("all")), self.single()))
+        while kind := self.accept("union", "without"):
+            if kind == "union":
+                kind = self.accept("all") or kind
+            query.chain.append((kind, self.single()))
         return query
 
     def single(self):
@@ -182,7 +184,7 @@ class Parser:
         if self.accept("case"):
             self.expect("when")
             return self.case()
-        if name := self.accept("exists", "coalesce", "nullif", *AGGREGATES):
+        if name := self.accept("exists", "coalesce", "nullif", "band", *AGGREGATES):
             self.expect("(")
             return self.closed(self.call(name))
         return self.column()
@@ -202,7 +204,7 @@ class Parser:
             return "exists", self.select()
         if name == "coalesce":
             return "apply", name, *self.several(self.expression)
-        if name == "nullif":
+        if name in ("nullif", "band"):
             value = self.expression()
             self.expect(",")
             return "apply", name, value, self.expression()

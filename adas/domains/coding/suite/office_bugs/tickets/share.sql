@@ -1,1 +1,0 @@
-select (select count(*) from staff) as staff, sum(amount) as claimed from claims
