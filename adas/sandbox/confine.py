@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from adas.sandbox import linux
+from adas.sandbox import landlock, linux, seccomp
 from adas.sandbox.namespaces import join_bubblewrap, try_private_root
 
 
@@ -20,9 +20,12 @@ def confine(plan: dict[str, Any]) -> int:
     if sys.platform == "linux" and (mounted or "readable" in plan):
         linux.drop_capabilities()
     if "readable" in plan:
-        _apply_nono(plan["readable"], [folder, *scratch])
-        if sys.platform == "linux" and not mounted:
-            linux.forbid_sockets()
+        readable = list(filter(os.path.exists, plan["readable"]))
+        if sys.platform == "linux":
+            landlock.restrict(readable, [folder, *scratch])
+            seccomp.forbid_sockets(but_unix=mounted)
+        else:
+            _apply_seatbelt(readable, [folder, *scratch])
     if sys.platform == "linux":
         linux.prctl(linux.PR_SET_DUMPABLE, 0)  # no job may tamper with what starts the next
     adopt_orphans()
@@ -37,16 +40,14 @@ def adopt_orphans() -> None:
         linux.prctl(linux.PR_SET_CHILD_SUBREAPER, 1)
 
 
-def _apply_nono(readable: list[str], writable: list[str]) -> None:
-    """Landlock on Linux, Seatbelt on macOS."""
-    import nono_py
+def _apply_seatbelt(readable: list[str], writable: list[str]) -> None:
+    import nono_py  # installed only on macOS
 
     allowed, mode = nono_py.CapabilitySet(), nono_py.AccessMode
-    for path in filter(os.path.exists, readable):
+    for path in readable:
         (allowed.allow_path if Path(path).is_dir() else allowed.allow_file)(path, mode.READ)
     for path in writable:
         allowed.allow_path(path, mode.READ_WRITE)
     allowed.allow_file(os.devnull, mode.READ_WRITE)
     allowed.block_network()
-    # On Linux only the seccomp mode closes UDP too.
-    (nono_py.apply_seccomp if sys.platform == "linux" else nono_py.apply)(allowed)
+    nono_py.apply(allowed)

@@ -73,7 +73,7 @@ def plan(isolation: str, environment: Environment, folder: Path, scratch: Path) 
 
 def modules_for(isolation: str) -> list[str]:
     """What the fork server should import before it forks a sandbox of this kind."""
-    return ["nono_py"] if isolation in ("landlock", "seatbelt") else []
+    return ["nono_py"] if isolation == "seatbelt" else []
 
 
 def python_variables(environment: Environment) -> dict[str, str]:

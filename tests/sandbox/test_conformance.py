@@ -98,6 +98,50 @@ def test_the_users_unix_sockets_are_out_of_reach(confined, kind):
             assert python(confined, source).exit_code == 1
 
 
+@linux_only
+def test_the_users_abstract_sockets_are_out_of_reach(confined, tmp_path):
+    with socket.socket(socket.AF_UNIX) as ours:
+        ours.bind(name := f"\0{tmp_path.name}-{id(ours)}")
+        ours.listen()
+        assert (
+            "[Errno"
+            in python(confined, f"import socket; socket.socket(1).connect({name!r})").stderr
+        )
+
+
+def test_landlock_leaves_only_sockets_that_lead_nowhere(confined):
+    if confined.isolation != "landlock":
+        pytest.skip("the others allow sockets, with no network behind them")
+    body = """
+        import itertools, socket
+        made = []
+        families, kinds = ("UNIX", "INET", "INET6", "NETLINK"), ("STREAM", "SEQPACKET", "DGRAM")
+        for make, family, kind in itertools.product(("socket", "socketpair"), families, kinds):
+            try:
+                getattr(socket, make)(vars(socket)["AF_" + family], vars(socket)["SOCK_" + kind])
+                made.append(f"{make} {family} {kind}")
+            except PermissionError:
+                pass
+        return made
+    """
+    allowed = {"socketpair UNIX STREAM", "socketpair UNIX SEQPACKET"}
+    if not confined.bare:
+        allowed |= {"socketpair UNIX DGRAM", "socket UNIX STREAM"}
+        allowed |= {"socket UNIX SEQPACKET", "socket UNIX DGRAM"}
+    assert set(run(confined, body).answer) == allowed
+
+
+@pytest.mark.parametrize(
+    "change", ["truncate(path, 0)", "remove(path)", "rename(path, 'mine')", "link(path, 'mine')"]
+)
+def test_the_users_files_cannot_be_changed_without_opening_them(confined, change):
+    with TemporaryDirectory(dir="/var/tmp") as folder:
+        (path := Path(folder, "private")).write_text("kept")
+        result = python(confined, f"import os; path = {str(path)!r}; os.{change}")
+        assert "[Errno" in result.stderr
+        assert path.read_text() == "kept"
+
+
 def test_the_users_files_keep_their_modes(confined):
     if confined.bare:
         pytest.skip("Landlock alone can't stop chmod, as the docs say")
