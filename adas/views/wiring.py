@@ -109,10 +109,9 @@ def fullest(trials: Sequence[Trial]) -> Trial | None:
 
 def design_changes(old: Design, new: Design, before: Wiring, after: Wiring) -> list[str]:
     """As `wiring_changes`, but true of the designs, where a wiring is of one run alone."""
-    is_reworded = without_wording(old.code) and without_wording(old.code) == without_wording(
-        new.code
-    )
-    changes = [] if is_reworded else _structure_changes(before, after)
+    changes = _structure_changes(before, after)
+    if changes and (bare := without_wording(old.code)) and bare == without_wording(new.code):
+        changes = []  # only reworded, so the two runs differ by chance
     if not (old.evaluation and new.evaluation):
         return changes and wiring_changes(before, after)
     was, now = (round(each.calls, 1) for each in (old.evaluation, new.evaluation))

@@ -63,18 +63,21 @@ class TrialLister:
         studied = [row for each in listing.results if each.split != "test" for row in each.rows]
         held_out = [row for each in listing.results if each.split == "test" for row in each.rows]
         listing.first = min(studied or held_out, key=_passed, default=None)
+        steps = None
         for row in [listing.first, *sorted(studied + held_out, key=_passed)]:
             if row and not row.panel and (space > 0 or row is listing.first):
+                if row.trial.steps != steps:  # most of a design's trials run alike
+                    steps, wiring = row.trial.steps, Wiring.of(row.trial.steps, design.code)
                 known = len(listing.diagrams)
-                row.panel = self._panel(design, row.trial, listing.diagrams, space)
+                diagram = listing.diagrams.setdefault(wiring, known)
+                row.panel = self._panel(design, row.trial, wiring, diagram, space)
                 space -= len(row.panel) + BYTES_OF_A_DIAGRAM * (len(listing.diagrams) - known)
         return listing
 
     def _panel(
-        self, design: Design, trial: Trial, diagrams: dict[Wiring, int], space: int
+        self, design: Design, trial: Trial, wiring: Wiring, diagram: int, space: int
     ) -> Markup:
-        task, wiring = self.finder.task(trial), Wiring.of(trial.steps, design.code)
-        events = events_of(self.finder.run.journal, trial)
+        task, events = self.finder.task(trial), events_of(self.finder.run.journal, trial)
         private = {}
         if self.traces:
             work = work_of(trial, task, self.builds_projects)
@@ -93,7 +96,7 @@ class TrialLister:
             design=design,
             trial=trial,
             work=work,
-            diagram=diagrams.setdefault(wiring, len(diagrams)),
+            diagram=diagram,
             timeline=timeline_of(events, wiring),
         )
         return Markup(html)
