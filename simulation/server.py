@@ -102,7 +102,7 @@ class Server:
         self.url = f"http://127.0.0.1:{self._http.server_port}/v1"
 
     def __enter__(self):
-        threading.Thread(target=self._http.serve_forever, args=(0.02,), daemon=True).start()
+        threading.Thread(target=self._http.serve_forever, args=(0.005,), daemon=True).start()
         return self
 
     def __exit__(self, *_):

@@ -1,3 +1,4 @@
+import gc
 import json
 import os
 import signal
@@ -14,6 +15,7 @@ from hypothesis.internal.conjecture import providers
 
 from adas.sandbox.pool import Sandbox
 from simulation.server import Server
+from tests.launcher import compile_templates_once
 
 ROOT = Path(__file__).resolve().parents[1]
 KEY = "sk-test-0123456789"
@@ -25,6 +27,11 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 # Hypothesis also draws constants from the modules imported so far, which varies from run to run.
 pytest.MonkeyPatch().setattr(providers, "_get_local_constants", providers.Constants)
+compile_templates_once()
+
+
+def pytest_collection_finish():
+    gc.freeze()  # or each full collection would go through every library, and stall all threads
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -35,13 +42,13 @@ def _own_account(tmp_path_factory):
             patch.delenv(name, raising=False)
         patch.setenv("HF_HOME", os.environ.get("HF_HOME", str(Path.home() / ".cache/huggingface")))
         patch.setenv("XDG_STATE_HOME", str(tmp_path_factory.mktemp("state")))
-        patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
-        yield
+        patch.setenv("XDG_CACHE_HOME", str(caches := tmp_path_factory.mktemp("caches")))
+        yield caches
 
 
 @pytest.fixture(autouse=True)
-def _own_cache(monkeypatch, tmp_path_factory):
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+def _own_cache(_own_account, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", tempfile.mkdtemp(dir=_own_account))
 
 
 @pytest.fixture(scope="session")

@@ -10,10 +10,31 @@ import os
 import pkgutil
 import sys
 from contextlib import suppress
+from pathlib import Path
+
+import jinja2
 
 import adas
 from adas.cli import main
 from adas.records.base import Record
+from adas.store.run import Run
+from adas.views.report import Report
+
+IMPORTED_LATE = ("genai_prices.data", "httpcore2", "numpy.random")
+
+
+def compile_templates_once():
+    """Each search would compile the report's anew, which is a third of a small search's work."""
+    real, compiled = jinja2.Environment.compile, {}
+
+    def compile_once(environment, source, name=None, filename=None, **options):
+        if not filename or options:
+            return real(environment, source, name, filename, **options)
+        if (filename, source) not in compiled:
+            compiled[filename, source] = real(environment, source, name, filename)
+        return compiled[filename, source]
+
+    jinja2.Environment.compile = compile_once
 
 
 def warm_up():
@@ -25,7 +46,10 @@ def warm_up():
     for record in records:
         records += record.__subclasses__()
         record.model_rebuild()
-    importlib.import_module("genai_prices.data")
+    for name in IMPORTED_LATE:
+        importlib.import_module(name)
+    compile_templates_once()
+    Report(Run(Path("unsaved.json")), None, Path("unsaved.html"))
     gc.freeze()
 
 
