@@ -60,6 +60,7 @@ def main(argv: Sequence[str] | None = None) -> NoReturn:
     # Python's defaults suit small programs with few threads, and cost a search a tenth of its CPU.
     gc.set_threshold(50_000)
     sys.setswitchinterval(0.05)
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")  # or importing numpy spins on every core
     options = parse(sys.argv[1:] if argv is None else argv)
     command = options.pop("command")
     if isinstance(sys.stdout, io.TextIOWrapper):

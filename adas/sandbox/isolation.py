@@ -120,7 +120,7 @@ def _readable(environment: Environment) -> list[Path]:
     """Outer folders first, and without what one of them already shows."""
     shown: list[Path] = []
     for path in sorted({*_system_paths(), *environment.readable}):
-        around = [folder for folder in (*shown, *environment.hidden) if folder in path.parents]
+        around = set(path.parents).intersection([*shown, *environment.hidden])
         if not around or max(around) in environment.hidden:
             shown.append(path)
     return shown
