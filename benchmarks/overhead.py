@@ -44,7 +44,7 @@ import logging, resource, sys, time, adas
 class Clock(logging.Handler):
     def emit(self, record):
         if record.getMessage().startswith("Generation"):
-            print(time.perf_counter(), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)
+            print(time.process_time(), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)
 logging.getLogger("adas").addHandler(Clock())
 logging.getLogger("adas").setLevel("INFO")
 adas.run_search(archive="run.json", n_generation=int(sys.argv[1]), parallel=1, model="m",
@@ -159,7 +159,7 @@ def trials_and_calls(folder):
         call = (cpu_of(panel, 20) - trial) / 53
     with Sandbox() as sandbox:
         cold = timed(lambda: sandbox.isolation)
-    print(f"A trial: {trial * 1000:.1f} ms of CPU, {trial / cold:.2f}x a cold sandbox's start")
+    print(f"A trial: {trial * 1000:.1f} ms of CPU, 1/{cold / trial:.0f} of a cold sandbox's start")
     print(f"A call: {call * 1000:.1f} ms of CPU, in the sandbox and here together")
     with trial_runner(folder, LATENCY) as (run, _):
         run(panel, 0)
@@ -186,7 +186,7 @@ def large_archives(folder):
             )
             clock, memory = zip(*generations(size + 11), strict=True)
             figures.append(((clock[-1] - clock[0]) / 10, memory[-1] / 1024))
-            print(f"{size} designs: {figures[-1][0]:.2f} s a generation, {figures[-1][1]:.0f} MB")
+            print("{} designs: {:.2f} s of CPU a generation, {:.0f} MB".format(size, *figures[-1]))
     seconds, memory = (large / small for small, large in zip(*figures, strict=True))
     print(f"Ten times the designs: {seconds:.1f}x the time, {memory:.1f}x the memory")
 
