@@ -78,11 +78,11 @@ class Coding(Domain):
 
     def other_tasks(self, tasks: Tasks, harder: bool) -> Tasks | None:
         """A harder or an easier choice of the built-in tasks, if they are in use and have one."""
+        if self.small_model or self.first_release or self.settings.data_filename:
+            return None
         built_in = {task.id: task for task in builtin.suite()}
         is_default = all(built_in.get(task.id) == task for task in tasks.valid)
-        if self.small_model or self.first_release or self.settings.data_filename or not is_default:
-            return None
-        return builtin.with_other_difficulty(tasks, harder)
+        return builtin.with_other_difficulty(tasks, harder) if is_default else None
 
     def use_tasks(self, tasks: Tasks) -> None:
         for task in [*tasks.valid, *tasks.test, *tasks.train]:
