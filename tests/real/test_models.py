@@ -123,7 +123,7 @@ def test_a_search_through_llama_server_with_prompts_over_its_context(adas, llama
     adas.write("wordy.py", f'"""{idea}"""\n' + forward(ASK % "list(range(900))"))
     short_search(
         *(adas, "--model", "smol", "--blueprint", "--strategy", "classic", "--max_workers", 1),
-        *("--seeds", "plain.py,wordy.py"),
+        *("--seeds", "plain.py,wordy.py", "--call_timeout", 3000),
     )
     plain, wordy, child = (entry["evaluation"] for entry in adas.archive)
     assert (plain["faults"], wordy["faults"], child["n"]) == (0, 2, 2)
