@@ -110,6 +110,7 @@ class Progress(Line):
     shown: list[str] = []  # tasks that the meta agent saw failing
     lead: float = 0  # of its design over the parent, on those tasks
     fixed: int = 0  # how many of them it fixed beyond doubt
+    quotes: bool = False  # whether its design spells out one of them
     validated: list[str] = []  # labels of earlier designs whose validation it completed
     calls: dict[str, int] = {}  # by kind of change, failed attempts included
 

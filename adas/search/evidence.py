@@ -45,21 +45,20 @@ def _look(
     """The parent's trials of tasks drawn afresh, until there are enough failures among them."""
     known, order = tester.scores(parent), _likely_failures_first(tester, parent, tasks, rng)
     enough_passes = 2 if tester.history.is_noisy and not tester.has_few_tasks else 1
-    worst = {task: min(repeats, key=repeats.__getitem__) for task, repeats in known.items()}
-    failed = {task for task in known if known[task][worst[task]] < 1}
+    failed = {task for task, repeats in known.items() if min(repeats.values()) < 1}
     queue = [t for t in order if t in failed or len(known.get(t, ())) < enough_passes]
     trials: list[Trial] = []
     spent = 0
     while queue and spent < MOST_TRIALS and (missing := count - len(_failures(trials))) > 0:
         size = missing + spent // 4
         batch, queue = queue[:size], queue[size:]
-        trials += tester.run(parent, [(tester.tasks[t], worst[t]) for t in batch if t in failed])
+        trials += tester.worst(parent, [task for task in batch if task in failed])
         trials += tester.once_more(parent, fresh := [t for t in batch if t not in failed])
         spent += len(fresh)
     # Trials that are already paid for add failures to choose from, and a success.
     free = [task for task in queue if task in failed][: POOL - count]
     free += [task for task in order if task in known and task not in failed][:1]
-    return trials + tester.run(parent, [(tester.tasks[task], worst[task]) for task in free])
+    return trials + tester.worst(parent, free)
 
 
 def _likely_failures_first(

@@ -3,11 +3,11 @@
 import ast
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 
 from adas.records.tasks import Task
-from adas.search.syntax import UNPARSABLE
+from adas.search.syntax import UNPARSABLE, strings
 from adas.search.wording import words
 
 ENOUGH = 3  # answers that could each be there by chance
@@ -56,6 +56,15 @@ def leaks_answers(code: str, tasks: Sequence[Task], train: Sequence[Task] = ()) 
             elif keys or (answer not in question and _is_odd_number(answer, 3)):
                 suspicious.add((question, answer))
     return len(suspicious) >= ENOUGH
+
+
+def quotes(code: str, before: str, shown: Sequence[Task], tasks: Iterable[Task]) -> bool:
+    """Whether an edit adds a question that it was shown, or an answer that only that task has."""
+    uses = Counter(answer for task in tasks for answer in _answers(task, ""))
+    marks = [answer for task in shown for answer in _answers(task, "") if uses[answer] == 1]
+    marks += [_plain(task.inputs) for task in shown]
+    new, old = (_plain(" ".join(str(s.value) for s in strings(each))) for each in (code, before))
+    return any(mark in new and mark not in old for mark in marks)
 
 
 def _labels(tasks: Sequence[Task], answers: Sequence[set[str]]) -> set[str]:

@@ -37,6 +37,7 @@ class Recorder:
             shown=[trial.task for trial in candidate.plan.evidence.failures],
             lead=candidate.lead,
             fixed=len(candidate.fixed),
+            quotes=candidate.quotes,
             validated=[earlier.label for earlier in candidate.validated],
             calls=calls | {design.change: calls.get(design.change, 0) + tester.calls},
         )

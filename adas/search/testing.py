@@ -84,6 +84,12 @@ class Tester:
         pairs = [(self.tasks[task], max(known.get(task, [-1])) + 1) for task in tasks]
         return self.sample(design, pairs)
 
+    def worst(self, design: Design, tasks: Iterable[str]) -> list[Trial]:
+        """The design's worst trial of each of these tasks that it has met. They are paid for."""
+        known = self.scores(design)
+        met = [(self.tasks[task], known[task]) for task in tasks if task in known]
+        return self.run(design, [(task, min(got, key=got.__getitem__)) for task, got in met])
+
     def scores(self, design: Design) -> Scores:
         known = self.history.scores(design)
         for (scope, task, repeat), trial in self.seen.items():

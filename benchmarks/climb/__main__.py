@@ -1,6 +1,6 @@
 """ADAS beside GEPA in simulated worlds, for the same calls: python -m benchmarks.climb [PART...]
 
-The search was tuned on seeds 0 to 9, and reports start at 200. GEPA is given the benefit of
+The search was tuned on seeds 0 to 49, and reports start at 200. GEPA is given the benefit of
 hindsight: it runs with several settings, and the best on the reported seeds is shown.
 """
 

@@ -4,7 +4,7 @@ import json
 import pytest
 
 from adas.records.tasks import Case, Task
-from adas.search.leaks import leaks_answers
+from adas.search.leaks import leaks_answers, quotes
 from adas.store.archive import Archive
 from adas.store.seeds import load_design, seed_names
 
@@ -101,3 +101,21 @@ def test_no_published_or_starting_design_is_flagged(shared_data):
     for name in ("mgsm", "drop"):
         designs += Archive(shared_data / "archives" / f"{name}_gpt3.5_results.json").designs
     assert [design.name for design in designs if leaks_answers(design.code, tasks)] == []
+
+
+@pytest.mark.parametrize(
+    ("added", "expected"),
+    [
+        ("The capital is ULAN BATOR.", True),
+        ("Example: which city is Mongolia's capital?", True),
+        ("Answer yes when sure.", False),  # other tasks have that answer too
+        ("Name capitals in English.", False),
+        ("Think of Lima.", False),  # its parent said so already
+    ],
+)
+def test_an_edit_quotes_a_task_by_its_question_or_its_own_answer(added, expected):
+    answers = {"Which city is Mongolia's capital?": "Ulan Bator", "And Peru's?": "Lima"}
+    answers |= {"Is Oslo a capital?": "yes", "Is Rome one?": "yes"}
+    tasks = [Task(inputs=question, targets=answer) for question, answer in answers.items()]
+    before = 'ask("Not always Lima.")'
+    assert quotes(f"{before}\nask({added!r})", before, tasks[:3], tasks) is expected

@@ -9,6 +9,7 @@ from adas import evaluate, open_archive, run_search
 from simulation import tickets
 from simulation.server import completion, error
 from tests.designs import DOUBLE, asking, doubles, quick_flags, quick_search
+from tests.search.scripts import adding
 
 PRICED = ("--prices", "m=100,100", "--max_tokens", 500)
 
@@ -30,7 +31,14 @@ def test_four_and_three_generations_equal_seven(adas):
     assert essence(adas.archive) == essence(whole)
 
 
-def test_a_run_with_scores_on_training_tasks_resumes_as_if_it_had_not_stopped(search):
+def test_a_run_with_scores_on_training_tasks_resumes_as_if_it_had_not_stopped(search, server):
+    def meta(request):
+        """Its first edits do nothing, so they meet only training tasks."""
+        filler = adding(f"Read it {request.random().randrange(10**6)} times.")
+        return tickets.meta(request) if "Fixed none" in request.text else filler
+
+    server.meta = meta
+
     def story(run):
         return [(design.code, design.parents, design.effect) for design in run.designs]
 

@@ -2,12 +2,14 @@
 
 import json
 import re
+from collections import Counter
 from pathlib import Path
 
 import pytest
 
 import adas
 from adas.errors import BudgetReached
+from adas.records.designs import Progress, generation_scope
 from adas.search.spending.luck import likelihood_ratio
 from adas.store.run import Run
 from simulation import proposer, tickets, worlds
@@ -16,6 +18,10 @@ from tests.designs import DOUBLER, SQUARER, asking, doubles
 from tests.search.scripts import ALL_RULES, INSTRUCTION, adding, calls_with, failures, learning
 
 FILLER = " ".join(f"padding{n}" for n in range(60))
+
+
+def questions(request):
+    return [re.search(rf"Ticket {n}: .*", request.last)[0] for n, _ in failures(request)]
 
 
 def test_filler_is_dropped_after_a_few_trials_and_its_score_stays_marked(search, server):
@@ -70,6 +76,45 @@ def test_an_edit_that_fixes_only_what_it_was_shown_is_dropped(search, server):
     run = search(changes=["repair"], n_generation=4)
     assert all("Fixed only the failures" in design.effect.reason for design in run.designs[1:])
     assert run.best.label == "router"
+
+
+@pytest.mark.parametrize("hard", [list(QUEUES), list(QUEUES)[1:2]], ids=["many", "few others"])
+def test_luck_elsewhere_does_not_save_an_edit_that_quotes_its_failures(search, server, hard):
+    times = Counter()
+
+    def agent(request):
+        """On a hard topic it is right every other time, or if the ticket is in its prompt."""
+        number, topic = re.search(r"Ticket (\d+): .* about my (\w+)", request.last).groups()
+        times[number] += 1
+        is_quoted = request.last.count(f"Ticket {number}:") > 1
+        is_right = topic not in hard or is_quoted or times[number] % 2 == 0
+        return {"answer": QUEUES[topic] if is_right else "no idea"}
+
+    server.agent, server.meta = agent, lambda request: adding(" ".join(questions(request)))
+    designs = search(changes=["repair", "combine"], n_generation=5).designs[1:]
+    assert {(design.change, design.effect.reason) for design in designs} == {
+        ("repair", "Fixed only the failures that it quotes, and no others.")
+    }
+
+
+def test_a_rule_that_comes_with_an_example_is_kept(search, server):
+    def meta(request):
+        return adding(f"{rule(failures(request)[0][1])} An example: {questions(request)[0]}")
+
+    def agent(request):
+        topic = re.search(r"writing about my (\w+)", request.last)[1]
+        return {"answer": QUEUES[topic] if rule(topic) in request.text else "general"}
+
+    server.agent, server.meta = agent, meta
+    run = search(changes=["repair"], train_size=32, valid_size=64)
+    assert run.journal.get(Progress, generation_scope(1)).quotes
+    assert run.designs[1].effect.outcome == "kept"
+
+
+def test_combinations_that_keep_failing_become_rare(search, server):
+    server.meta = lambda request: adding(f"Read it {len(server.of('meta'))} times.")
+    run = search(changes=["repair", "combine"], n_generation=20)
+    assert [design.number for design in run.designs if design.change == "combine"] == [4, 6, 11]
 
 
 def test_a_fix_that_breaks_more_than_it_mends_is_dropped(search, server):

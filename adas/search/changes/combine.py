@@ -13,6 +13,7 @@ from adas.templates import render
 
 FEWEST, MOST = 3, 12
 RECENT = 20
+NEW_EDITS = 0, 1, 4, 12  # that it waits for, by how many combinations in a row have been dropped
 
 
 def _parents(situation: Situation) -> Sequence[Design] | None:
@@ -23,10 +24,9 @@ def _parents(situation: Situation) -> Sequence[Design] | None:
     earlier = [design for design in history.designs if design.change == CHANGE.name]
     used = {label for design in filter(is_kept, earlier) for label in design.parents}
     edits = [d for d in history.designs[-RECENT:] if d.label not in used and _is_spare(history, d)]
-    # Where edits do harm, so do their combinations, and each of those lengthens the wait.
-    dropped = takewhile(lambda design: not is_kept(design), reversed(earlier))
-    failures = sum(map(_is_harmful, dropped))
-    if failures and history.designs[-1].number - earlier[-1].number < FEWEST * (2**failures - 1):
+    dropped = len(list(takewhile(lambda design: not is_kept(design), reversed(earlier))))
+    new = sum(edit.number > earlier[-1].number for edit in edits) if dropped else 0
+    if new < NEW_EDITS[min(dropped, len(NEW_EDITS) - 1)]:
         return None
     edits.sort(key=lambda design: -history.progress[design.number].lead)
     chosen: list[Design] = []
@@ -48,11 +48,8 @@ def _is_spare(history: History, design: Design) -> bool:
     # An edit that fixes just the validation tasks it was shown would only seem to gain.
     validation = history.validation(parent)
     is_fitted = progress.fixed and validation and validation.task_scores.keys() & progress.shown
-    return is_wording and not (is_validated(design) or _is_harmful(design) or is_fitted)
-
-
-def _is_harmful(design: Design) -> bool:
-    return bool(design.effect and len(design.effect.broke) > len(design.effect.fixed))
+    is_harmful = len(effect.broke) > len(effect.fixed)
+    return is_wording and not (is_validated(design) or is_harmful or is_fitted or progress.quotes)
 
 
 def _added(history: History, edit: Design, code: str) -> str | None:

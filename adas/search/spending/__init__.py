@@ -19,6 +19,7 @@ class Candidate:
     tester: Tester
     structure: Structure
     fixed: list[Trial] = field(default_factory=list)  # the parent's failures that it has fixed
+    quotes: bool = False  # a failure that it was shown, so that fixing that one proves nothing
     lead: float = 0  # over its parent, on the failures that it was written for
     calls: dict[str, int] = field(default_factory=dict)  # of the meta agent, by kind of change
     validated: list[Design] = field(default_factory=list)  # earlier designs, now validated in full

@@ -7,7 +7,7 @@ from adas.records.designs import Design
 from adas.records.scores import Trial
 from adas.search.testing import Tester, fine_score
 
-FIXED = 9, 1  # the Beta prior of the chance to do better on a task, once its cause is fixed
+FIXED = 5, 1  # the Beta prior of the chance to do better on a task, once its cause is fixed
 MOST_LUCK = 0.36  # a higher figure would leave no doubt that a task may be failed every time
 MOST_ROUNDS = 14
 TRIES = 3

@@ -2,10 +2,12 @@
 
 import random
 from collections.abc import Sequence
+from itertools import islice
 
 from adas.records.designs import Design
 from adas.records.scores import Trial
 from adas.search.history import History, is_kept
+from adas.search.spending import Candidate
 from adas.search.spending.luck import fixes
 from adas.search.testing import Tester, fine_score
 from adas.tools.examples import Examples
@@ -14,56 +16,68 @@ BATCHES = (2, 4, 10)  # of other failures
 UNTRIED = 2  # training tasks
 FEWEST_TO_TELL = 8
 PASSES_TRIED = 4
+SPREAD_PRIOR = 0.3  # that it fixes a task of a batch; a larger batch gives luck more tries
 HARM_PRIOR, HARM_SURE = 0.05, 0.9
 
 
 def share_of_others_fixed(
-    tester: Tester, child: Design, parent: Design, fixed: Sequence[Trial], shown: Sequence[Trial]
+    candidate: Candidate, child: Design, parent: Design, sure: float
 ) -> float:
     """Tries other failures, the most similar first, until one is fixed. 1 if there are few."""
-    expected, seen = tester.history.expected_scores(parent), {trial.task for trial in shown}
-    others = [
-        {"inputs": task.inputs, "id": name}
-        for name, task in tester.tasks.items()
-        if name not in seen and expected.get(name, 1) < 1
-    ]
-    others = [other for other in others if expected[other["id"]] < 0.5] or others
-    random.Random(child.scope).shuffle(others)  # to break ties
-    like = " ".join(tester.tasks[trial.task].inputs for trial in fixed)
-    queue = [other["id"] for other in Examples(others).nearest(like, sum(BATCHES))]
-    if len(queue) < FEWEST_TO_TELL:
-        return 1
-    tried = 0
-    for size in BATCHES[:-1] if _are_mostly_narrow(tester.history) else BATCHES:
-        batch, queue = queue[:size], queue[size:]
+    tester, tried = candidate.tester, 0
+    expected, batches = tester.history.expected_scores(parent), _others(candidate, child, parent)
+    for batch in filter(None, batches):
         trials, tried = tester.once_more(child, batch), tried + len(batch)
-        better = [trial for trial in trials if (fine_score(trial) or 0) > expected[trial.task]]
-        if any(_beats(tester, trial, parent) for trial in better):
+        better = [t.task for t in trials if (fine_score(t) or 0) > expected.get(t.task, 0)]
+        # A fix that has already shown itself gets the benefit of the doubt.
+        if candidate.quotes or not tester.history.is_noisy:
+            failures, prior = _failures(tester, parent, better), SPREAD_PRIOR / len(batch)
+            proof = fixes(tester, child, parent, failures, prior, sure if candidate.quotes else 0)
+            better = [trial.task for trial in proof]
+        if better:
             return len(better) / tried
+    return 0 if batches else 1
+
+
+def _others(candidate: Candidate, child: Design, parent: Design) -> list[list[str]]:
+    """Batches of tasks that the meta agent did not see, and that the parent may fail."""
+    tester, shown = candidate.tester, {trial.task for trial in candidate.plan.evidence.failures}
+    like = " ".join(tester.tasks[trial.task].inputs for trial in candidate.fixed)
+
+    def nearest(tasks: Sequence[str], count: int) -> list[str]:
+        examples = Examples([{"inputs": tester.tasks[task].inputs, "id": task} for task in tasks])
+        return [example["id"] for example in examples.nearest(like, count)]
+
+    expected = tester.history.expected_scores(parent)
+    failed = [task for task in tester.tasks if task not in shown and expected.get(task, 1) < 1]
+    failed = [task for task in failed if expected[task] < 0.5] or failed
+    random.Random(child.scope).shuffle(failed)  # to break ties
+    if len(failed) < FEWEST_TO_TELL and not candidate.quotes:
+        return []
+    queue = iter(nearest(failed, sum(BATCHES)))
+    sizes = _batches(tester.history, candidate.quotes)
     # The failures known so far may include none of this kind.
-    met = expected.keys() | seen | tester.scores(parent).keys()
-    untried = [{"inputs": t.inputs, "id": t.id} for t in tester.train if t.id not in met]
-    batch = [other["id"] for other in Examples(untried).nearest(like, UNTRIED)]
-    passed = [trial.task for trial in tester.once_more(child, batch) if trial.score == 1]
-    failed = sum(trial.score != 1 for trial in tester.once_more(parent, passed))
-    return failed / (tried + len(batch))
+    met = expected.keys() | shown | tester.scores(parent).keys()
+    untried = [task.id for task in tester.train if task.id not in met]
+    return [*(list(islice(queue, size)) for size in sizes), nearest(untried, UNTRIED)]
 
 
-def _beats(tester: Tester, trial: Trial, parent: Design) -> bool:
-    """The failure may have been an ancestor's, and the parent may have fixed it since."""
-    if tester.history.is_noisy:  # one trial would settle nothing
-        return True
-    if trial.task not in tester.scores(parent):
-        tester.once_more(parent, [trial.task])
-    theirs = tester.scores(parent).get(trial.task, {})
-    return (fine_score(trial) or 0) > min(theirs.values(), default=0)
+def _failures(tester: Tester, design: Design, tasks: Sequence[str]) -> list[Trial]:
+    """Its own failures among them, as it may have fixed what an ancestor failed."""
+    known = tester.scores(design)
+    tester.once_more(design, [task for task in tasks if task not in known])
+    return [trial for trial in tester.worst(design, tasks) if trial.score != 1]
 
 
-def _are_mostly_narrow(history: History) -> bool:
-    """If so, a short test will do, as `combine` tries those that it drops again, together."""
-    fixing = (str(number) for number, progress in history.progress.items() if progress.fixed)
-    kept = [is_kept(history.by_label[label]) for label in fixing if label in history.by_label]
-    return kept.count(False) > kept.count(True) + 1
+def _batches(history: History, quotes: bool) -> Sequence[int]:
+    """Fewer, where fixes like this one have mostly been dropped.
+
+    One that quotes no failure keeps a longer test, and `combine` tries it again with others.
+    """
+    alike = (str(n) for n, each in history.progress.items() if each.fixed and each.quotes == quotes)
+    kept = [is_kept(history.by_label[label]) for label in alike if label in history.by_label]
+    spared = max(kept.count(False) - kept.count(True), 0) // 2
+    return BATCHES[: max(len(BATCHES) - spared, 1 if quotes else 2)]
 
 
 def does_harm(tester: Tester, child: Design, parent: Design) -> bool:

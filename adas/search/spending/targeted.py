@@ -11,6 +11,7 @@ from adas.records.designs import Design
 from adas.records.scores import Trial
 from adas.search.change import Situation
 from adas.search.history import BEYOND_LUCK, History, is_kept, is_validated
+from adas.search.leaks import quotes
 from adas.search.merging import merge
 from adas.search.proposal import Draft
 from adas.search.spending import Candidate
@@ -31,10 +32,10 @@ SHRINKAGE = 0.35  # of the gain that an edit promises
 
 @dataclass(frozen=True)
 class Targeted:
-    sure: float = 0.9  # that an edit fixes something, before it is built on
+    sure: float = 0.75  # that an edit fixes something, before it is built on; the priors are wary
     merges: bool = True
     checks_spread: bool = True
-    trials_per_validation: float = 4  # between two validations, as a multiple of the cost of one
+    trials_per_validation: float = 8  # between two validations, as a multiple of the cost of one
 
     def try_out(self, candidate: Candidate) -> None:
         child, plan, tester = candidate.design, candidate.plan, candidate.tester
@@ -47,7 +48,11 @@ class Targeted:
         parent = plan.parents[0]
         if len(tester.history.second_goes) < TO_MEASURE_LUCK and not tester.has_few_tasks:
             tester.once_more(parent, [trial.task for trial in failures])
-        candidate.fixed = fixes(tester, child, parent, failures, FIX_PRIOR, self._sure(tester))
+        if self.checks_spread and not tester.has_few_tasks:
+            shown = [tester.tasks[trial.task] for trial in failures]
+            candidate.quotes = quotes(child.code, parent.code, shown, tester.tasks.values())
+        sure = 0 if candidate.quotes else self._sure(tester)  # other failures will be the test
+        candidate.fixed = fixes(tester, child, parent, failures, FIX_PRIOR, sure)
         candidate.lead = _lead(tester, child, failures)
         is_bold = candidate.structure.is_rewired(child.code, parent.code)
         is_dearer = _cost_ratio(tester, child, failures) > 1 / CHEAPER
@@ -107,8 +112,9 @@ class Targeted:
                 return ending(False, "It helps its parent, but adds nothing to the leader.")
             child, base = merged, leader
         if self.checks_spread and not tester.has_few_tasks:
-            if not (share := share_of_others_fixed(tester, child, base, fixed, shown)):
-                return ending(False, "Fixed only the failures that it was shown, and no others.")
+            if not (share := share_of_others_fixed(candidate, child, base, self.sure)):
+                which = "it quotes" if candidate.quotes else "it was shown"
+                return ending(False, f"Fixed only the failures that {which}, and no others.")
             gain = min(gain, share * SHRINKAGE)
             if does_harm(tester, child, base):
                 return _with_both_parents(race(tester, child, has_fixed=True), original)
