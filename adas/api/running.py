@@ -21,6 +21,7 @@ from adas.sandbox.pool import Sandbox
 from adas.sandbox.workspaces.delivery import some
 from adas.sandbox.workspaces.git import place_in_checkout
 from adas.sandbox.workspaces.patches import patch
+from adas.sandbox.workspaces.repositories import ignored_from_outside
 from adas.sandbox.workspaces.starts import start_folder
 from adas.sandbox.workspaces.tree import Tree, with_files
 from adas.sandbox.workspaces.trial import FIRST, Workspaces
@@ -128,10 +129,17 @@ def _collect(
         files, why_no_files = {}, "" if changes else str(error)
 
     project = Tree(workspaces.start, with_files(workspaces.start, changes, files))
-    if not job.repo:  # a new project may hold any file
+    if job.repo:
+        outside = ignored_from_outside(
+            Path(job.repo), project.changed.keys() - project.starting_paths
+        )
+        project.changed = {
+            path: file for path, file in project.changed.items() if path not in outside
+        }
+        if ignored := outside | set(filter(project.ignoring(), files)):
+            log.warning("Left out, as ignored or private files: %s.", some(ignored))
+    else:  # a new project may hold any file
         project.update(project.writing(files))
-    elif ignored := set(filter(project.ignoring(), files)):
-        log.warning("Left out, as ignored or private files: %s.", some(ignored))
     if project.changed:
         project.update(project.writing(unsaved_tests(calls, project)))
 

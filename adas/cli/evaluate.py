@@ -1,5 +1,7 @@
 import argparse
 import logging
+import sys
+from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Any
 
@@ -43,7 +45,8 @@ def run(
         raise InputError("--max_drop needs a design to compare with. Add --against DESIGN.")
     if out and (out.suffix.lower() != ".csv" or out.is_dir()):
         raise InputError(f"--out {out} must be a file whose name ends in .csv.")
-    scored = score_designs([*designs, *filter(None, [against])], **options)
+    with redirect_stdout(sys.stderr):  # the user's tools and scorers may print
+        scored = score_designs([*designs, *filter(None, [against])], **options)
     baseline = scored[-1] if against else None
     if as_json:
         flags.print_json([results.as_json(each, baseline) for each in scored])

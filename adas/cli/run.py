@@ -3,6 +3,7 @@ import json
 import logging
 import re
 import sys
+from contextlib import redirect_stdout
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -41,7 +42,8 @@ def run(task: str, interactive: bool, as_json: bool, **options: Any) -> int:
     text = read_text(Path(task[1:])) if task.startswith("@") else task
     failure = None
     try:
-        output = run_design(task=text, ask_user=_ask if interactive else None, **options)
+        with redirect_stdout(sys.stderr):  # the user's tools may print
+            output = run_design(task=text, ask_user=_ask if interactive else None, **options)
     except AdasError as error:
         if error.output is None:
             raise
@@ -66,12 +68,15 @@ def run(task: str, interactive: bool, as_json: bool, **options: Any) -> int:
 
 def _print_patch(output: "Output", finished: bool) -> None:
     from adas.evaluation.phrases import count
+    from adas.projects import NO_FILES
     from adas.views.terminal import safe
 
     # A terminal would obey escape sequences in a file. Anything else gets the exact bytes.
     sys.stdout.buffer.write((safe(output.patch) if sys.stdout.isatty() else output.patch).encode())
     if not output.patch and finished and output.answer:
         log.info("The answer: %s", _as_text(output.answer))
+        if output.why_no_files not in ("", NO_FILES):
+            log.warning("%s", output.why_no_files)
     files = count(len(set(re.findall(r"(?m)^diff --git .*", output.patch))), "file")
     log.info("%s", f"The patch changes {files}." if output.patch else "No file was changed.")
 

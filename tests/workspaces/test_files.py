@@ -164,3 +164,22 @@ def test_laying_changes_never_writes_through_a_link(tmp_path):
     assert contents(folder)["d/a"] == contents(folder)["f"] == File(b"new")
     with pytest.raises(ValueError, match="not a path inside"):
         lay_changes({"../outside/a": ""}, folder)
+
+
+def test_a_starting_file_that_is_written_whole_keeps_its_form():
+    with opened({"a.cs": "\ufeffa\r\nb\r\n", "mixed": "a\r\nb\n"}) as (workspaces, do):
+        do("write", "new", "a\r\n")
+        for path in ("a.cs", "mixed", "new"):
+            do("write", path, "a\nc\n")
+        assert workspaces.changes() == {
+            "a.cs": "\ufeffa\r\nc\r\n",
+            "mixed": "a\nc\n",
+            "new": "a\nc\n",
+        }
+
+
+def test_letters_that_could_not_be_read_are_not_written_back(tmp_path):
+    (tmp_path / "old.ini").write_bytes("café\n".encode("cp1252"))
+    with opened(repo=str(tmp_path)) as (workspaces, do):
+        assert "Use edit" in do("write", "old.ini", do("read", "old.ini") + "more\n")
+        assert workspaces.changes() == {}

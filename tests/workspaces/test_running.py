@@ -253,3 +253,36 @@ def test_the_newest_run_is_not_put_to_a_repository_unless_it_is_for_coding(adas,
     result = adas("run", "best", "--repo", repo, "--task", "Mend double.", status=2)
     assert "--archive" in result.stderr
     assert len(server.requests) == asked
+
+
+@pytest.mark.parametrize("folder", ["", "services/api/"])
+def test_what_git_ignores_by_rules_outside_the_copy_stays_out(run, server, tmp_path, folder):
+    files = {folder + path: text for path, text in PROJECT.items()}
+    files |= {".gitignore": "*.db\n!keep.db\n", f"{folder}tracked.db": "old\n"}
+    top = checkout(tmp_path / "top", files)
+    folder_of(top, {".git/info/exclude": "htmlcov/\n", f"{folder}test.db": "mine"})
+    made = "mkdir htmlcov; touch htmlcov/a test.db keep.db :odd; echo new > tracked.db"
+    engineer(server, FIX, shell(made))
+    output = run(repo=top / folder, apply=True)
+    assert set(output.files) == {"lib.py", "keep.db", ":odd", "tracked.db"}
+    assert (top / folder / "test.db").read_text() == "mine"
+
+
+def test_a_rule_that_agents_removed_or_a_folder_ignored_whole_hides_nothing(run, server, repo):
+    engineer(server, shell("rm -f .gitignore; mkdir build; touch build/a"))
+    assert "build/a" in run(repo=repo).files
+    assert "build/a" in run(repo=folder_of(repo / "build", {"main.py": ""})).files
+
+
+def test_a_tool_that_prints_stays_out_of_the_patch(adas, server, repo, tmp_path):
+    (tmp_path / "noisy.py").write_text("print('loaded')\ndef ping():\n    print('called')\n")
+    (tmp_path / "d.py").write_text(forward("self.ping(); return {'lib.py': ''}"))
+    result = adas("run", "d.py", *RUN[2:], "--repo", repo, "--tools", "noisy.py")
+    assert result.stdout.startswith("diff --git")
+    assert {"loaded", "called"} <= set(result.stderr.split())
+
+
+def test_the_user_is_told_why_an_answers_files_were_not_used(adas, server, repo):
+    server.agent = lambda request: {"answer": {"lib.py": FIXED, "/app/x.py": ""}}
+    result = adas("run", "cot", *RUN[2:], "--repo", repo)
+    assert "'/app/x.py' is not a path inside the project" in result.stderr

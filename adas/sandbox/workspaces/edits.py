@@ -6,6 +6,7 @@ import re
 MAX_LINES_SHOWN = 40
 MAX_LINE_COMPARED = 200
 ANCHORS = 3
+BOM = "\ufeff"
 
 
 def replace_once(text: str, old: str, new: str) -> tuple[str, int]:
@@ -14,9 +15,8 @@ def replace_once(text: str, old: str, new: str) -> tuple[str, int]:
         raise ValueError("`old` is empty. Give the text to replace, or use write for a whole file.")
     if old == new:
         raise ValueError("`old` and `new` are the same.")
-    # Models write plain newlines, whatever the file has.
-    if "\r\n" in text and (old not in text or text.count("\n") == text.count("\r\n")):
-        old, new = (re.sub(r"\r?\n", "\r\n", each) for each in (old, new))
+    if _is_crlf(text) or ("\r\n" in text and old not in text):
+        old, new = _with_crlf(old), _with_crlf(new)
     first = text.find(old)
     if first < 0:
         raise ValueError(_not_found(text, old, new))
@@ -28,6 +28,20 @@ def replace_once(text: str, old: str, new: str) -> tuple[str, int]:
             "Add the lines around it, so that it occurs once."
         )
     return text[:first] + new + text[first + len(old) :], _line_at(text, first)
+
+
+def in_form_of(old: str, new: str) -> str:
+    """Models write plain newlines and no byte order mark, whatever the file has."""
+    new = _with_crlf(new) if _is_crlf(old) else new
+    return BOM + new.removeprefix(BOM) if old.startswith(BOM) else new
+
+
+def _is_crlf(text: str) -> bool:
+    return 0 < text.count("\r\n") == text.count("\n")
+
+
+def _with_crlf(text: str) -> str:
+    return re.sub(r"\r?\n", "\r\n", text)
 
 
 def _line_at(text: str, index: int) -> int:

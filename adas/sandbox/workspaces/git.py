@@ -10,7 +10,7 @@ from adas.errors import InputError
 REDIRECTING = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY")
 
 
-def git(folder: Path, *words: str, stdin: bytes = b"") -> bytes:
+def git(folder: Path, *words: str, stdin: bytes = b"", worst_status: int = 0) -> bytes:
     environment = {name: value for name, value in os.environ.items() if name not in REDIRECTING}
     try:
         done = subprocess.run(
@@ -21,7 +21,7 @@ def git(folder: Path, *words: str, stdin: bytes = b"") -> bytes:
         )
     except FileNotFoundError as error:
         raise InputError(f"Reading {folder} needs git. Install it.") from error
-    if done.returncode:
+    if not 0 <= done.returncode <= worst_status:
         reason = " ".join(done.stderr.decode(errors="replace").split())
         raise InputError(f"git can't read {folder}: {reason[:400]}")
     return done.stdout

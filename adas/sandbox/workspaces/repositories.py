@@ -19,7 +19,7 @@ from adas.sandbox.workspaces.folders import (
     read_entry,
     read_file,
 )
-from adas.sandbox.workspaces.git import checkout_of, git
+from adas.sandbox.workspaces.git import checkout_of, git, place_in_checkout
 from adas.sandbox.workspaces.ignoring import ignored_by, is_private
 from adas.sandbox.workspaces.tree import leaves
 
@@ -54,6 +54,26 @@ def read_commit(repo: Path, commit: str) -> dict[str, File]:
         files[path] = File(contents.read(length), mode)
         contents.readline()
     return _without_leaving_links(files)
+
+
+def ignored_from_outside(repo: Path, paths: Iterable[str]) -> set[str]:
+    """By rules that a copy lacks: those of the folders above it, and the user's own lists."""
+    asked = "".join(f"./{path}\0" for path in paths if not is_behind_link(repo, path))
+    if not (asked and checkout_of(repo) and _known_to_git(repo)):
+        return set()
+    command = ("check-ignore", "--no-index", "--verbose", "-z", "--stdin")
+    words = os.fsdecode(git(repo, *command, stdin=asked.encode(), worst_status=1)).split("\0")
+    place = place_in_checkout(repo)
+
+    def is_in_copy(source: str) -> bool:  # whose rules agents may have changed
+        in_folder = source.startswith(place) and not source.startswith("/")
+        return in_folder and Path(source).name == ".gitignore"
+
+    return {
+        path.removeprefix("./")
+        for source, rule, path in zip(words[::4], words[2::4], words[3::4], strict=False)
+        if not rule.startswith("!") and not is_in_copy(source)
+    }
 
 
 def _is_wanted(path: str) -> bool:

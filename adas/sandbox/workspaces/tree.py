@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 from functools import cached_property
 from pathlib import Path
 
+from adas.sandbox.workspaces.edits import in_form_of
 from adas.sandbox.workspaces.folders import (
     EXECUTABLE,
     LINK,
@@ -54,7 +55,10 @@ class Tree:
                     self.changed.pop(f"{folder}/", None)
 
     def writing(self, files: Mapping[str, str]) -> Changes:
-        """The changes that put these texts in place. A script stays executable."""
+        """The changes that put these texts in place.
+
+        A script stays executable, and a starting file keeps its line ends.
+        """
         folders = {parent for path in files for parent in parents(path)}
         under = tuple(f"{path}/" for path in files)
         changes: Changes = {
@@ -63,7 +67,9 @@ class Tree:
         for path, text in files.items():
             old = self.get(path)
             mode = EXECUTABLE if old and old.mode == EXECUTABLE else REGULAR
-            changes[path] = as_change(File(text.encode(errors="replace"), mode))
+            before = old.text if old and path in self.starting_paths else None
+            data = in_form_of(before or "", text).encode(errors="replace")
+            changes[path] = as_change(File(data, mode))
         return changes
 
     def ignoring(self) -> Callable[[str], bool]:

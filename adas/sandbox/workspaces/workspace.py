@@ -68,6 +68,8 @@ class Workspace:
         changes = self.tree.writing({path: text})
         for other in [path, *parents(path)]:
             _refuse_link(other, self.tree.get(other))
+        if "\ufffd" in text and (old := self.tree.get(path)) and old.text is None:
+            raise ValueError(f"{path} is not UTF-8, so this would lose letters. Use edit.")
         if in_the_way := changes.keys() - {path}:
             raise ValueError(f"{path} can't be a file while {min(in_the_way)} is one.")
         self._make(changes)
