@@ -1,12 +1,12 @@
 """Makes one model's calls: within the budget, with retries, and each kept in the journal."""
 
-import itertools
 import json
 import logging
 import threading
 import time
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass
+from typing import Any
 
 from adas.errors import AdasError, PromptTooLong, ServiceError, Unanswerable
 from adas.models.budget import Budget
@@ -27,7 +27,9 @@ from adas.store.journal import Journal
 from adas.templates import render
 
 log = logging.getLogger("adas")
-MAX_BROKEN_REPLIES = 6  # each may be billed
+UNSTREAMED, IN_WORDS = {"streams": False}, {"reply_format": "text"}
+# How to ask after each reply that was empty or broken off. Each may be billed.
+AFTER_BROKEN_REPLIES = ({}, {}, {}, UNSTREAMED, IN_WORDS, UNSTREAMED | IN_WORDS)
 CONTACT_CAP = 32
 CONTACT_HOLDS_SECONDS = 600
 CONTACT_SHAPE = {"type": "object", "properties": {"ok": {"type": "boolean"}}, "required": ["ok"]}
@@ -76,20 +78,23 @@ class Caller:
             self.call(request)
 
     def call(self, request: Request) -> Call:
-        broken = itertools.count(1)
-        is_contact, streams = request.scope.startswith(CONTACT), True
+        is_contact, broken = request.scope.startswith(CONTACT), 0
 
         def attempt() -> Call:
-            nonlocal streams
-            if call := self._negotiate(request, is_contact, streams):
+            nonlocal broken
+            if call := self._negotiate(request, is_contact, AFTER_BROKEN_REPLIES[broken]):
                 return call
-            if (count := next(broken)) >= MAX_BROKEN_REPLIES:
+            if (broken := broken + 1) == len(AFTER_BROKEN_REPLIES):
                 raise _Refused("its replies are empty or broken off")
-            streams = count < MAX_BROKEN_REPLIES / 2
             raise TransientError("the reply was empty or broken off")
 
+        def ask_more_plainly() -> Call | None:
+            with suppress(TransientError, _Refused):
+                return self._negotiate(request, is_contact, {}, failure_is_refusal=True)
+            return None
+
         try:
-            return self._retrier.run(attempt, is_contact)
+            return self._retrier.run(attempt, ask_more_plainly, is_contact)
         except _Refused as refused:
             raise self._explain(request, str(refused), is_contact) from refused
 
@@ -110,7 +115,13 @@ class Caller:
         scope = f"{CONTACT}{digest(model.name, model.served_as, model.address)}"
         return Request(role, scope, 0, time.time_ns(), messages, CONTACT_SHAPE, 0.5)
 
-    def _negotiate(self, request: Request, is_contact: bool, streams: bool) -> Call | None:
+    def _negotiate(
+        self,
+        request: Request,
+        is_contact: bool,
+        changes: dict[str, Any],
+        failure_is_refusal: bool = False,
+    ) -> Call | None:
         """None for a reply that the service broke."""
         asked = (request.messages, request.shape, request.temperature, request.tools)
         prompt = Prompt(
@@ -126,12 +137,17 @@ class Caller:
             with self.gate.enter(), self._slots, self._reserve(size, dialect.cap):
                 self._halt.raise_if_set()
                 self._journal.require_writable()
-                reply, call = self._pay(request, prompt, dialect, size, is_contact)
+                try:
+                    reply, call = self._pay(request, prompt, dialect, size, is_contact)
+                except TransientError as error:
+                    if failure_is_refusal and error.is_unexplained:
+                        raise Refusal(400, "") from error
+                    raise
             calls.append(call)
             return reply
 
         try:
-            reply = self._negotiator.complete(prompt, send, CONTACT_CAP * is_contact, streams)
+            reply = self._negotiator.complete(prompt, send, CONTACT_CAP * is_contact, **changes)
         except TransientError as error:
             self._negotiator.caps.rate_limited |= error.throttled
             raise

@@ -4,6 +4,7 @@ from collections import Counter
 
 from adas.models.completion import Completion
 from adas.models.prompt import Prompt
+from adas.replies import PLAIN_ATTEMPTS
 
 FIRST_CAPS = {"meta": 4096, "agent": 4096, "judge": 2048}
 CAP_UNDER_RATE_LIMIT = 256
@@ -24,6 +25,8 @@ class Caps:
         # A reply that could not be used may have been cut off without the server saying so.
         if self.rate_limited and self._replies[job] >= REPLIES_TO_SIZE_BY and not prompt.attempt:
             cap = CAP_UNDER_RATE_LIMIT
+        if prompt.attempt >= PLAIN_ATTEMPTS:
+            cap *= 4
         while cap < HEADROOM * self._longest[job]:
             cap *= 2
         return cap

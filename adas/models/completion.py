@@ -11,6 +11,7 @@ from typing import Any
 from adas.models.failures import TransientError
 
 GAVE_UP = ("error", "abort", "insufficient_system_resource")
+THINKING = ("reasoning_content", "reasoning", "reasoning_text", "reasoning_details", "thinking")
 
 
 @dataclass(frozen=True)
@@ -26,7 +27,7 @@ class Completion:
 
     @property
     def cut_off(self) -> bool:
-        return self.finish_reason in ("length", "max_tokens")
+        return self.finish_reason.endswith(("length", "tokens"))
 
     @property
     def is_broken(self) -> bool:
@@ -42,24 +43,25 @@ def read_completion(reply: Any) -> Completion:
         raise TransientError("the reply was not a chat completion")
     message, usage = dig(reply, "choices", 0, "message"), reply.get("usage")
     text = text_of(dig(message, "content")) or text_of(dig(message, "refusal"))
-    thinking = text_of(dig(message, "reasoning_content") or dig(message, "reasoning"))
+    thinking = next(filter(None, (text_of(dig(message, name)) for name in THINKING)), "")
     calls = dig(message, "tool_calls")
     calls = [_tool_call(call) for call in calls] if isinstance(calls, list) else []
     if not text.strip() and not calls and "{" in thinking:
         text = thinking  # given a schema, some servers put the whole reply there
-    prompt, written, total = (
-        _count(dig(usage, f"{part}_tokens")) for part in ("prompt", "completion", "total")
-    )
+    prompt, written = _tokens(usage, "prompt", "input"), _tokens(usage, "completion", "output")
+    details = dig(usage, "completion_tokens_details")
+    listed = _tokens(details, "reasoning") or _tokens(usage, "reasoning") or 0
     # Some services leave thinking out of completion_tokens, and bill it all the same.
-    unlisted = max(0, total - prompt - (written or 0)) if total and prompt is not None else 0
-    listed = dig(usage, "completion_tokens_details", "reasoning_tokens")
+    unlisted = listed if listed > (written or 0) else 0
+    if (total := _tokens(usage, "total")) and prompt is not None:
+        unlisted = max(unlisted, total - prompt - (written or 0))
     return Completion(
         text=text,
         tool_calls=[call for call in calls if call["name"]],
         finish_reason=text_of(dig(reply, "choices", 0, "finish_reason")).lower(),
         input_tokens=prompt,
         output_tokens=(written or 0) + unlisted if unlisted else written,
-        cached_tokens=_count(dig(usage, "prompt_tokens_details", "cached_tokens")) or 0,
+        cached_tokens=_tokens(dig(usage, "prompt_tokens_details"), "cached") or 0,
         cost_usd=_cost(usage),
         thought=bool(thinking or unlisted or listed),
     )
@@ -95,8 +97,9 @@ def _amount(value: Any) -> float | None:
     return value if isinstance(value, int | float) and 0 <= value < math.inf else None
 
 
-def _count(value: Any) -> int | None:
-    return None if _amount(value) is None else int(value)
+def _tokens(usage: Any, *kinds: str) -> int | None:
+    counts = (_amount(dig(usage, f"{kind}_tokens")) for kind in kinds)
+    return next((int(count) for count in counts if count is not None), None)
 
 
 def _cost(usage: Any) -> float | None:

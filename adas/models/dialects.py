@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from adas.models.completion import Completion, read_completion
-from adas.models.failures import CAP_FIELD, Refusal
+from adas.models.failures import CAP_FIELD, FORMATS, Refusal
 from adas.models.prompt import Prompt, with_tool_call_read, without_system_role
 from adas.models.schemas import strict_schema
 
@@ -46,6 +46,8 @@ class Dialect:
             if refusal.is_bad_sample:
                 return Completion(finish_reason="bad_sample")
             raise
+        if reply.output_tokens == self.cap and not (reply.text.strip() or reply.tool_calls):
+            reply = replace(reply, finish_reason="length")  # thinking used it all
         if prompt.tools and not self.native_tools and not reply.cut_off:
             reply = with_tool_call_read(reply)
         calls = [
@@ -89,7 +91,7 @@ class Dialect:
             return replace(self, cap=halved, squeezed=True) if can_halve else None
         if prompt.involves_tools and self.native_tools and says(r"\btools?(_\w+)?\b|function.call"):
             return replace(self, native_tools=False)
-        if says("response_format|json_object|schema|grammar"):
+        if says(FORMATS):
             hinted = says("strict|additionalProperties|enum")
             if formats := self.plainer_formats(prompt, try_loose=hinted):
                 return formats[0]

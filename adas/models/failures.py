@@ -11,10 +11,17 @@ TOO_LONG = (
 )
 CAP_FIELD = "max_(completion_|output_|new_)?tokens"
 CUT_OFF = (
-    "could not finish|(output|response|reply) was (truncated|cut off)"
+    "(could not|unable to) (finish|complete the (response|reply))|ran out of tokens"
+    "|(output|response|reply) (was|is) (truncated|cut off|incomplete)"
     "|(max.(completion.|output.)?tokens|(output|completion) (token )?limit).{0,40} (reached|hit)"
+    "|(output|generation) (stopped|hit|reached).{0,30} limit"
 )
-FEATURES = r"response_format|schema|grammar|\btools?\b|\bstream(ing|_options)?\b"
+FORMATS = "response_format|json_object|schema|grammar|structured.output"
+FEATURES = rf"{FORMATS}|\btools?\b|\bstream(ing|_options)?\b"
+# Where a message starts to quote the model: at an object that is not another server's error.
+QUOTED_REPLY = re.compile(
+    r"""\{\s*\\?["'](?!error|message|msg|detail|type|code|object|loc|status)"""
+)
 
 
 class TransientError(Exception):
@@ -39,6 +46,11 @@ class TransientError(Exception):
         """Fewer calls in flight may cure it."""
         return self.throttled or self.timed_out or (self.busy and self.had_company)
 
+    @property
+    def is_unexplained(self) -> bool:
+        """Such as a bare 500, which is also how some servers refuse a part of a request."""
+        return not (self.wait or self.throttled or self.busy or self.timed_out or self.unreachable)
+
 
 class Refusal(Exception):
     """A server's error, read from its own fields alone: others may quote a prompt or a reply."""
@@ -49,7 +61,7 @@ class Refusal(Exception):
         message = " ".join(message.partition("failed_generation")[0].split())[:2000]
         super().__init__(f"HTTP {status}, {message[:500].rstrip('.')}".rstrip(", "))
         self.status, self.message, self.labels = status, message, " ".join(labels)
-        self.words = f"{message} {self.labels}"
+        self.words = f"{QUOTED_REPLY.split(message)[0]} {self.labels}"
         self.is_bad_sample = "failed_generation" in body or self.says("(validate|use)_failed")
 
     def says(self, pattern: str) -> bool:
@@ -57,12 +69,14 @@ class Refusal(Exception):
 
     @property
     def is_too_long(self) -> bool:
+        if self.status == 429 and not self.says("too (large|long)"):
+            return False  # "too many tokens" is then about the last minute
         only_the_cap = self.says(CAP_FIELD) and not self.says("prompt|input|messages|requested")
         return self.status == 413 or (self.says(TOO_LONG) and not only_the_cap)
 
     @property
     def is_cut_off(self) -> bool:
-        return self.says(CUT_OFF)
+        return self.says(CUT_OFF) and not self.says("at most|must be|allowed")
 
     @property
     def is_flagged(self) -> bool:

@@ -15,7 +15,7 @@ import httpx2
 
 from adas.errors import InputError, ServiceError
 from adas.models.completion import dig
-from adas.models.failures import FEATURES, Refusal, TransientError
+from adas.models.failures import CAP_FIELD, FEATURES, Refusal, TransientError
 from adas.models.streams import read_body
 from adas.settings.models import DEFAULT_MODEL
 
@@ -23,8 +23,10 @@ CONNECT_SECONDS = 10
 LONG_SILENCE_SECONDS = 20  # a line that is dropped after so long was cut by a proxy's time limit
 NO_CREDIT = "insufficient_quota|credit.balance|insufficient.(balance|credits)|budget_exceeded"
 BAD_KEY = "api.key.(not valid|invalid|expired)|(invalid|incorrect|valid).api.key"
+PART_OF_REQUEST = f"{FEATURES}|{CAP_FIELD}|(requested|support).* parameter|parameter.* support"
 NO_MODEL = (
-    "model_not_found|invalid model|(unknown|no such) model|not a valid model|decommissioned"
+    "model_not_found|(invalid|unknown|no such|not a valid) model(?! (output|response))"
+    "|decommissioned"
     r"|model\b.{0,80} (has been|was|is) (deprecated|retired|shut down)"
 )
 
@@ -37,6 +39,7 @@ class Server:
         self._base = parts._replace(path=parts.path.rstrip("/").removesuffix("/chat/completions"))
         self._secrets = [secret for secret in secrets if len(secret) > 8]
         self._key_advice = key_advice
+        self._has_answered = False
         host = parts.netloc.rpartition("@")[2]
         self._shown = f"{parts.scheme}://{host}{self._base.path}"
         try:
@@ -100,7 +103,8 @@ class Server:
         if dig(reply, "error"):  # some gateways send these as a 200
             status = str(dig(reply, "error", "code"))
             status = status if re.fullmatch(r"[45]\d\d", status) else "500"
-            raise self._failure(model, int(status), json.dumps(reply), None)
+            raise self._failure(model, int(status), json.dumps(reply), _wait(response.headers))
+        self._has_answered = True
         with suppress(KeyError, TypeError, ValueError):  # in a stream it is sent early, as zero
             if cost := float(response.headers["x-litellm-response-cost"]):
                 reply["usage"] = {"cost": cost} | reply["usage"]
@@ -109,13 +113,13 @@ class Server:
     def _failure(self, model: str, status: int, body: str, wait: float | None) -> Exception:
         refusal = Refusal(status, self._hide(body))
         says, reason = refusal.says, str(refusal)
-        if status == 402 and wait is not None:  # credit that calls in flight are holding
+        if status in (402, 403) and wait is not None:  # calls in flight may be holding the credit
             return TransientError(reason, wait, throttled=True)
         if cure := self._cure(model, refusal):
             return ServiceError(f"{self._shown} refused a call to {model}: {reason}. {cure}")
         if status >= 500 and says("Context size has been exceeded"):
             return TransientError(reason, busy=True)  # llama.cpp's calls share one context
-        if refusal.is_too_long or (status in (500, 501) and says(FEATURES)):
+        if refusal.is_too_long or (status in (500, 501) and says(f"{FEATURES}|{CAP_FIELD}")):
             return refusal
         if status in (408, 409, 425, 429) or status >= 500:
             busy, timed_out = status in (503, 529), status in (408, 504, 524)
@@ -129,10 +133,10 @@ class Server:
             return "Add credit to the account."
         if status == 401 or (status == 400 and says(BAD_KEY)):
             return self._key_advice
-        if status == 403 and not refusal.is_flagged:
+        if says(PART_OF_REQUEST) and not refusal.message.startswith("<"):  # a page may say anything
+            return ""  # a plainer request may be allowed, or have a route at a gateway
+        if status == 403 and not (refusal.is_flagged or self._has_answered):
             return f"{self._key_advice} The key must be allowed to use this model."
-        if status == 404 and says("support") and says(f"{FEATURES}|parameter"):
-            return ""  # a gateway has no route for some part of this request
         if status in (404, 405, 410) and not says("model|deployment|endpoints"):
             return f"Check the address{self._suggest_v1(': try ')}."
         if status in (404, 410) or (status < 429 and says(NO_MODEL)):

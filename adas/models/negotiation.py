@@ -40,10 +40,10 @@ class Negotiator:
         self._largest_cap = 0
         self._lock = threading.Lock()
 
-    def complete(self, prompt: Prompt, send: Send, cap: int = 0, stream: bool = True) -> Completion:
+    def complete(self, prompt: Prompt, send: Send, cap: int = 0, **changes: Any) -> Completion:
         """A reply that is cut off is asked for again with more room, unless `cap` is given."""
         start = self._first_dialect(prompt, cap)
-        dialect = start if stream else replace(start, streams=False)
+        dialect = replace(start, **changes)
         while True:
             dialect, reply = self._until_answered(prompt, dialect, send)
             if not reply.is_broken:
@@ -112,6 +112,7 @@ class Negotiator:
             yield from (low for low in start.with_lower_limits() if 2 * low.cap > self._largest_cap)
             if not self._largest_cap:
                 yield start.with_other_cap_name()
+        yield replace(dialect, cap=dialect.limit)  # it may have been a cut-off, in other words
 
     def _learn(self, prompt: Prompt, start: Dialect, final: Dialect, reply: Completion) -> None:
         """What has worked before is never given up for good: that refusal was one request's."""

@@ -47,7 +47,13 @@ class Retrier:
         self.last_success = self._last_notice = -math.inf
         self._jitter = random.Random()
 
-    def run(self, attempt: Callable[[], T], first_contact: bool = False) -> T:
+    def run(
+        self,
+        attempt: Callable[[], T],
+        last_resort: Callable[[], T | None],
+        first_contact: bool = False,
+    ) -> T:
+        """`last_resort` is tried once, before giving up on failures that nothing explains."""
         delay, excused = FIRST_WAIT, 0
         since = time.monotonic() if first_contact else None  # a silent first try counts too
         while True:
@@ -60,7 +66,11 @@ class Retrier:
                 since = since or time.monotonic()
                 delay = min(delay, LONGEST_WAIT)
                 seconds = max(error.wait or 0, delay) + self._jitter.uniform(0, delay / 2)
-                self._wait(error, seconds, since, self._patience_for(error, first_contact))
+                patience = self._patience_for(error, first_contact)
+                if problem := self._wait(error, seconds, since, patience):
+                    if error.is_unexplained and (rescued := last_resort()):
+                        return rescued
+                    self._halt.set(ServiceError(problem))
                 delay *= 2
             except ServiceError as error:
                 self._halt.set(error)
@@ -76,7 +86,8 @@ class Retrier:
             return min(self._patience, FIRST_CONTACT_SECONDS)
         return self._patience
 
-    def _wait(self, error: TransientError, seconds: float, since: float, patience: float) -> None:
+    def _wait(self, error: TransientError, seconds: float, since: float, patience: float) -> str:
+        """Sleeps, or else says why it is time to give up."""
         now = time.monotonic()
         if (
             error.throttled or error.busy
@@ -87,9 +98,7 @@ class Retrier:
             limit = f" ADAS waits {patience:g} s at most (--patience)." * (
                 patience == self._patience
             )
-            problem = f"The service for {self._name} keeps failing ({error}){asked}.{limit}"
-            self._halt.set(ServiceError(problem))
-            return
+            return f"The service for {self._name} keeps failing ({error}){asked}.{limit}"
         if now - self._last_notice > NOTICE_EVERY_SECONDS:
             self._last_notice = now
             what = "is limiting its rate" if error.throttled else "failed"
@@ -99,3 +108,4 @@ class Retrier:
                 *(self._name, what, error, seconds, fewer),
             )
         self._halt.sleep(seconds)
+        return ""

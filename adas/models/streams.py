@@ -54,8 +54,8 @@ class _Stream:
         if not isinstance(event, dict):
             return
         self._error = event.get("error") or self._error
-        self._usage = event.get("usage") or self._usage
         choice = dig(event, "choices", 0)
+        self._usage = event.get("usage") or dig(choice, "usage") or self._usage
         self._finish_reason = dig(choice, "finish_reason") or self._finish_reason
         delta = dig(choice, "delta")
         for name, piece in delta.items() if isinstance(delta, dict) else ():

@@ -493,3 +493,125 @@ def test_a_retired_name_gets_suggestions(connect, server, refusal):
     with pytest.raises(ServiceError, match=f"retired.*offers newer.*{DEFAULT_MODEL}.*--model"):
         connect(model="gpt-4o").first_contact()
     assert len(server.contacts) == 1
+
+
+def refusing(server, is_refused, refusal):
+    server.before = server.contact = lambda request: refusal if is_refused(request) else None
+
+
+PARTS = {
+    "schema": lambda request: request.schema,
+    "stream": lambda request: request.body.get("stream"),
+    "cap": lambda request: request.cap > 1024,
+}
+
+
+@pytest.mark.parametrize(
+    ("part", "refusal"),
+    [
+        ("schema", error(500, "Internal Server Error")),
+        ("schema", error(502, "Provider returned error")),
+        ("schema", Raw(body={"error": {"message": "structured outputs are unavailable"}})),
+        ("schema", error(404, "No endpoints found that can handle the requested parameters.")),
+        ("schema", error(403, "Structured outputs are not part of your plan")),
+        ("schema", error(400, "Invalid model output format")),
+        ("schema", completion("")),
+        ("stream", error(501, "Not implemented")),
+        ("stream", error(403, "Your organization must be verified to stream this model")),
+        ("stream", error(405, "Streaming is not allowed")),
+        ("stream", Raw(drop=True)),
+        ("cap", error(500, "max_tokens must be at most 1024")),
+        ("cap", error(400, "max_tokens limit reached: at most 1024 are allowed")),
+        ("cap", error(400, "Invalid model parameter: max_tokens must be <= 1024")),
+    ],
+)
+def test_a_plainer_request_is_tried_whatever_the_status(connect, server, part, refusal):
+    refusing(server, PARTS[part], refusal)
+    client = connect(patience=0.3)
+    client.first_contact()
+    assert ask(client) == "yes"
+    server.requests.clear()
+    assert ask(client, 1) == "yes"
+    (request,) = server.requests
+    assert request.schema or part == "schema"
+    assert request.body.get("stream") or part == "stream"
+
+
+def test_a_passing_run_of_failures_costs_no_feature(connect, server):
+    server.first(*[error(500, "Internal Server Error")] * 8)
+    assert ask(connect()) == "yes"
+    assert all(request.body == server.requests[0].body for request in server.requests)
+
+
+@pytest.mark.parametrize("quoted", ["invalid api key", "insufficient_quota", "max_tokens too high"])
+def test_a_message_that_quotes_the_reply_is_not_read_as_the_servers(connect, server, quoted):
+    server.first(error(400, f"""The output is not valid: '{{"answer": "{quoted}'"""))
+    client = connect()
+    assert [ask(client), ask(client, 1)] == ["yes", "yes"]
+    assert {request.cap for request in server.requests} == {4096}
+
+
+@pytest.mark.parametrize(
+    "cut",
+    [
+        error(400, "Unable to complete the response within max_tokens."),
+        error(400, "Generation stopped: token limit exceeded"),
+        error(400, "The model needed more room"),
+        error(400, "Failed to generate JSON", code="json_validate_failed"),
+        completion('{"ans', "model_length"),
+        completion("", None, usage=(10, 4096)),
+    ],
+)
+def test_a_cut_off_in_any_form_gets_a_higher_cap(connect, server, cut):
+    server.before = lambda request: cut if request.cap < 8000 else None
+    assert ask(connect()) == "yes"
+
+
+@pytest.mark.parametrize(
+    "limit",
+    [
+        error(429, "Too many tokens, please wait before trying again."),
+        error(403, "Rate limit exceeded", {"Retry-After": "0"}),
+        Raw(body={"error": {"code": 402, "message": "Later"}}, headers={"Retry-After": "0"}),
+    ],
+)
+def test_a_rate_limit_in_other_forms_is_waited_out(connect, server, limit):
+    server.first(*[limit] * 7)
+    assert ask(connect()) == "yes"
+
+
+def test_a_403_for_one_prompt_is_not_taken_for_a_bad_key(connect, server):
+    client = connect()
+    client.first_contact()
+    server.before = lambda request: Raw(403, "<html>Blocked by the firewall</html>")
+    with pytest.raises(Unanswerable, match="firewall"):
+        ask(client)
+    server.contact = server.before
+    with pytest.raises(ServiceError, match="even a small request"):
+        ask(client, 1)
+
+
+@pytest.mark.parametrize(
+    "usage",
+    [
+        {"input_tokens": 500, "output_tokens": 3300},
+        {"prompt_tokens": 500, "completion_tokens": 300, "reasoning_tokens": 3000},
+        {
+            "prompt_tokens": 500,
+            "completion_tokens": 300,
+            "completion_tokens_details": {"reasoning_tokens": 3000},
+        },
+    ],
+)
+def test_usage_in_other_forms_is_counted(connect, server, usage):
+    server.agent = lambda request: with_usage(**usage)
+    call = complete(connect())
+    assert (call.input_tokens, call.output_tokens) == (500, 3300)
+
+
+def test_usage_and_thinking_in_other_places_of_a_stream(connect, server):
+    usage = {"prompt_tokens": 7, "completion_tokens": 900}
+    choice = {"delta": {"thinking": GOOD}, "finish_reason": "stop", "usage": usage}
+    server.agent = lambda request: Raw(body=f"data: {json.dumps({'choices': [choice]})}\n\n")
+    call = complete(connect())
+    assert (call.text, call.output_tokens) == (GOOD, 900)
