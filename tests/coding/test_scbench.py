@@ -76,6 +76,13 @@ def test_scores(tmp_path, sandbox, number, program, value):
     assert domain.score(domain.load()[number], {"shout.py": program}).value == value
 
 
+def test_a_test_may_change_the_path_that_finds_python(tmp_path, sandbox):
+    test = "def test_alone(shout, monkeypatch): monkeypatch.setenv('PATH', '/none'); assert shout()"
+    write(tmp_path / "shout", {"tests/test_checkpoint_1.py": test})
+    domain = opened(tmp_path, sandbox.run)
+    assert domain.score(domain.load()[0], {"shout.py": FIRST}).value == 1
+
+
 def test_what_cannot_run_is_skipped_with_a_reason(tmp_path, caplog):
     write(tmp_path / "server", {"tests/helpers.py": "import socket"})
     write(tmp_path / "broken", {"config.yaml": "entry_file: ["})

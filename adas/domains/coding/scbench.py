@@ -133,7 +133,8 @@ def _checkpoints(folder: Path) -> Iterator[Task]:
         tested = names[: number + 1] if config.checkpoints[name].include_prior_tests else [name]
         tests = [f"test_{each}.py" for each in tested]
         words = [*(f"{TESTS}/{file}" for file in tests), "--checkpoint", name]
-        entrypoint = f"""--entrypoint "python '$PWD'/"{shlex.quote(entry)}"""
+        # Whole paths, as a test may change its folder or put another `python` on the PATH.
+        entrypoint = f"""--entrypoint "'$(command -v python)' '$PWD'/"{shlex.quote(entry)}"""
         solutions = [folder / "solutions" / each for each in names[max(number - 1, 0) : number + 1]]
         start = reference_solution(solutions[0]) if number else {}
         if start and _files(solutions[1]) and start == reference_solution(solutions[1]):
