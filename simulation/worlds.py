@@ -19,6 +19,8 @@ DISTRACTION = "Dwell on detail {}."
 FILLER = "Take care of matter {}."
 TIP = "Apply tip {}."
 MEMORY = "Case {} has answer {}."
+WORDING = "Follow rule {} in wording {}."
+NARROWING = "Apply rule {} only where it fits."
 SENTENCE = re.compile(r"(?:Follow|Reverse|Dwell|Take care|Apply|Case \d+ has)[\w ]+ \w+\.")
 FAILURE = re.compile(r"Item (\d+) was answered wrongly")
 CHECK = "Check the draft and correct any slip."
@@ -130,12 +132,53 @@ class Messy(SpecialCases):
         return usual * distraction * (item.number % 10 > 0)
 
 
+@dataclass(frozen=True)
+class LongTail(HiddenRules):
+    """Items run from trivial to hopeless, and need one or two of 20 rules, most of them rare.
+
+    Rules and their three wordings help unequally, and only the best wording given counts. A rule
+    misleads some other items until it is narrowed, and every sentence distracts a little. The
+    proposer words or narrows a rule for one failed item, or else blames a mere detail.
+    """
+
+    right: float = 0.65
+
+    @staticmethod
+    @cache
+    def traits(number):
+        """An item's odds with no sentences, the rules that it needs, and those that mislead it."""
+        rng = random.Random(f"long tail {number}")
+        needs = set(rng.choices(range(20), [1 / (rule + 1) for rule in range(20)], k=2))
+        return rng.lognormvariate(-0.7, 2.5), needs, set(rng.sample(range(20), 2)) - needs
+
+    def chance(self, item, sentences):
+        odds, needs, traps = self.traits(item.number)
+        for rule in needs | traps:
+            best = max(n * (WORDING.format(rule, n) in sentences) for n in (1, 2, 3))
+            if rule in needs:
+                odds *= (2.5, 3.5, 1.5, 2)[rule % 4] ** best
+            elif best:
+                odds *= 0.8 if NARROWING.format(rule) in sentences else 0.2
+        odds *= 0.985 ** len(sentences) * 0.9 ** _count(sentences, "Dwell")
+        return 0.98 * odds / (1 + odds)
+
+    def lesson(self, failed, sentences, prompt, rng):
+        if not failed or rng.random() >= self.right:
+            return DISTRACTION.format(rng.randrange(10**6)) if failed else filler(rng)
+        _, needs, traps = self.traits(rng.choice(failed).number)
+        told = [r for r in traps if any(WORDING.format(r, n) in sentences for n in (1, 2, 3))]
+        fixes = [WORDING.format(rule, rng.randint(1, 3)) for rule in sorted(needs)]
+        fixes += map(NARROWING.format, sorted(told))
+        return rng.choice([fix for fix in fixes if fix not in sentences] or [filler(rng)])
+
+
 WORLDS = {
     "rules": HiddenRules(),
     "rules, half right": HiddenRules(right=0.5),
     "special cases": SpecialCases(),
     "small gains": SmallGains(),
     "messy": Messy(),
+    "long tail": LongTail(),
 }
 
 
