@@ -12,7 +12,6 @@ from adas.api.using import lend_tasks, settings_for
 from adas.assembly.configure import Environment
 from adas.assembly.harness import open_harness
 from adas.assembly.models import open_client, within_file_limit
-from adas.domains.task_files.inputs import column_names
 from adas.errors import AdasError, ServiceError
 from adas.evaluation.running import DesignRunner
 from adas.evaluation.trials import SINGLE_TASK, seed_for
@@ -23,7 +22,7 @@ from adas.settings import Settings
 from adas.store.run import Run
 from adas.store.unsaved import UnsavedJournal
 from adas.views.export.carried.answers import LabelAnswer
-from adas.views.export.carried.entry import task_text
+from adas.views.export.carried.records import record_text
 from adas.views.export.parts import answer_form
 from adas.views.export.placing import parse
 
@@ -54,7 +53,7 @@ class Loaded:
         settings, client = self._settings, self._client
         if not self._close.alive:
             raise AdasError("This function was closed. Load the design again.")
-        job = Task(id=SINGLE_TASK, inputs=task_text(task, column_names(settings.input_column)))
+        job = Task(id=SINGLE_TASK, inputs=record_text(settings.input_column, task))
         scope, seed = str(next(self._numbers)), seed_for(settings.shuffle_seed, job.id, 0)
         runner = DesignRunner(self._harness, client)
         try:

@@ -29,6 +29,7 @@ from adas.sandbox.workspaces.workspace import MAX_COMMAND_SECONDS
 from adas.store.journal import Journal
 from adas.templates import render
 from adas.tools.person import Person
+from adas.views.export.carried.records import record_text
 
 log = logging.getLogger("adas")
 
@@ -47,7 +48,7 @@ class Output:
 
 def run_design(
     design: DesignLike,
-    task: str,
+    task: Any,
     *,
     archive: ArchiveLike = None,
     ask_user: Callable[[str], str] | None = None,
@@ -63,14 +64,13 @@ def run_design(
     With `repo` it works on a copy of that folder. An error that comes after work was done holds
     that work in its `output`.
     """
-    if not task.strip():
-        raise InputError("The task is empty.")
     if test_command is not None and not test_command.strip():
         raise InputError("--test_command is empty.")
     destination = Destination.checked(repo, apply, out, force)
     (found,), run = find_designs([design], archive)
     chosen = settings_for(run, settings)
-    text = render("test_command", task=task, command=test_command) if test_command else task
+    text = record_text(chosen.input_column, task)
+    text = render("test_command", task=text, command=test_command) if test_command else text
     job = Task(id=SINGLE_TASK, inputs=text, repo=str(destination.repo or ""))
     start = start_folder(job)
     work = (found.code, text, start.name) if repo else (found.code, text)

@@ -20,6 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(design: str, out: Path, force: bool, archive: str | None, **given: Any) -> None:
     from adas.api.archives import find_designs
+    from adas.api.resuming import TASK_FILES
     from adas.api.using import lend_tasks, settings_for
     from adas.assembly.configure import is_embedded
     from adas.assembly.harness import open_harness
@@ -38,5 +39,6 @@ def run(design: str, out: Path, force: bool, archive: str | None, **given: Any) 
         settings = settings_for(opened, given | {"model": DEFAULT_MODEL, "agent_model": None})
     with open_harness(settings) as harness:
         lend_tasks(harness, opened)
-        write_atomically(out, export(found, harness, out.parent).encode(errors="replace"))
+        has_data = bool(opened) or any(getattr(settings, name) for name in TASK_FILES)
+        write_atomically(out, export(found, harness, out.parent, has_data).encode(errors="replace"))
     say(out)

@@ -15,6 +15,7 @@ from adas.records.tasks import Score
 
 NOT_THE_USERS = (f"{Path(__file__).parents[1]}/", sysconfig.get_path("stdlib"))
 CONSTANT = (str, bytes, int, float, tuple, frozenset, re.Pattern, type(None))
+ROUNDING = 1e-6  # a cosine or a sum of weights may pass 1 by this much
 _STARTING_LOOP = threading.Lock()
 
 
@@ -31,7 +32,10 @@ def as_score(result: Any) -> Score:
     elif hasattr(result, "score"):
         result = result.score, getattr(result, "feedback", "")
     value, feedback = result if isinstance(result, tuple | list) else (result, "")
-    return Score(value=float(value), feedback=str(feedback or ""))
+    value = float(value)
+    if -ROUNDING < value < 1 + ROUNDING:
+        value = min(max(value, 0.0), 1.0)
+    return Score(value=value, feedback=str(feedback or ""))
 
 
 async def _awaited(result: Awaitable[Any]) -> Any:

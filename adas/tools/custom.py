@@ -9,7 +9,7 @@ import sys
 import threading
 import traceback
 import types
-from collections.abc import Callable, Iterable
+from collections.abc import AsyncIterable, Callable, Iterable
 from concurrent.futures import Future, wait
 from pathlib import Path
 from typing import Any
@@ -43,11 +43,22 @@ def functions_in(file: str) -> list[Callable[..., Any]]:
         raise InputError(f"{file}{''.join(lines[-1:])}: {type(error).__name__}: {error}") from error
     members = vars(module)
     own = [name for name, v in members.items() if getattr(v, "__module__", "") == module.__name__]
-    named = (members.get(name) for name in members.get("__all__", own) if name[0] != "_")
-    found = [each for each in named if callable(each) and inspect.isfunction(inspect.unwrap(each))]
+    named = {name: members.get(name) for name in members.get("__all__", own) if name[0] != "_"}
+    found = [
+        _as_named(each, name, path)
+        for name, each in named.items()
+        if callable(each) and inspect.isfunction(inspect.unwrap(each))
+    ]
     if not found:
         raise InputError(f"{file} defines no public function, so it gives designs no tool.")
     return found
+
+
+def _as_named(function: Callable[..., Any], name: str, path: Path) -> Callable[..., Any]:
+    """A lambda, or what a factory or a decorator made, knows neither its name nor its file."""
+    named = functools.update_wrapper(functools.partial(function), function)
+    vars(named).update(__name__=name, tools_file=path)
+    return named
 
 
 class CustomTools:
@@ -63,22 +74,22 @@ class CustomTools:
         if self._loop:
             self._loop.call_soon_threadsafe(self._loop.stop)
 
-    def tool(self, function: Callable[..., Any]) -> Tool:
-        name = getattr(function, "__name__", "")
+    def tool(self, function: Callable[..., Any], name: str = "") -> Tool:
+        name = name or getattr(function, "__name__", "")
         if not callable(function) or not name.isidentifier() or name[0] == "_" or name in RESERVED:
             raise InputError(
                 f"{name or function!r} can't be a tool. Give a function with a public name, "
                 f"other than {', '.join(RESERVED)}."
             )
         try:
-            tool = Tool(self._guarded(function))
+            tool = Tool(self._guarded(function, name))
             _ = tool.schema
         except (pydantic.PydanticUserError, NameError, TypeError, ValueError) as error:
             reason = str(error).partition("\n")[0].partition(". ")[0]
             raise InputError(f"The tool {name} must take JSON values. {reason}.") from error
         return tool
 
-    def _guarded(self, function: Callable[..., Any]) -> Callable[..., Any]:
+    def _guarded(self, function: Callable[..., Any], name: str) -> Callable[..., Any]:
         @functools.wraps(function)
         def arguments(*args: Any, **keywords: Any) -> Any:
             return args, keywords
@@ -95,8 +106,9 @@ class CustomTools:
             try:
                 return _as_json(self._in_time(functools.partial(function, *args, **keywords)))
             except (Exception, SystemExit, asyncio.CancelledError) as error:
-                raise self._explained(function.__name__, error) from error
+                raise self._explained(name, error) from error
 
+        guarded.__name__ = name
         return guarded
 
     def _explained(self, name: str, error: BaseException) -> Exception:
@@ -119,6 +131,7 @@ class CustomTools:
         def work() -> None:
             try:
                 result = call()
+                result = _listed(result) if inspect.isasyncgen(result) else result
                 if inspect.isawaitable(result):
                     limited = asyncio.wait_for(result, self._seconds + 1)
                     result = asyncio.run_coroutine_threadsafe(limited, self._event_loop()).result()
@@ -142,6 +155,10 @@ class CustomTools:
                 self._loop = asyncio.new_event_loop()
                 threading.Thread(target=self._loop.run_forever, daemon=True).start()
             return self._loop
+
+
+async def _listed(items: AsyncIterable[Any]) -> list[Any]:
+    return [item async for item in items]
 
 
 def _plain(value: Any) -> Any:

@@ -172,3 +172,9 @@ def test_evaluate_calls_on_a_judge_only_where_it_has_work(adas, server, metric, 
     flags = ("--data_filename", "t.csv", "--metric", metric, "--model", "m", "--judge_model", "j")
     adas("evaluate", "cot", "--domain", "qa", *flags)
     assert {request.model for request in server.contacts} == contacted
+
+
+def test_a_score_may_pass_its_range_by_a_rounding_error_only(search):
+    assert search(SUM, lambda *_: 1.0000001).best.evaluation.score == 1
+    with pytest.raises(adas.AdasError, match="from 0 to 1"):
+        search(SUM, lambda *_: 1.01)

@@ -2,12 +2,13 @@ import csv
 import gzip
 import io
 import json
+from pathlib import Path
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from adas.domains.task_files import TaskReader, limits
+from adas.domains.task_files import TaskReader, data_path, limits
 from adas.domains.task_files.files import read_rows
 from adas.domains.task_files.tables import Wanted
 from adas.errors import InputError
@@ -66,7 +67,7 @@ def test_files_as_people_save_them_read_as_clean_ones(tmp_path, name, content):
         ("t.jsonl", JSONL + '{"inputs": "cut', "line 3: this record is cut off"),
         ("t.json", json.dumps(RECORDS)[:-1], "line 1: this record is cut off"),
         ("t.jsonl", '"just text"', "line 1: each record must be an object"),
-        ("t.jsonl", '{"inputs": "a", "targets": NaN}', "line 1: can't use `targets`"),
+        ("t.jsonl", '{"inputs": "a", "targets": Infinity}', "line 1: can't use `targets`"),
         ("t.jsonl", '{"inputs": "a", "cases": [{}]}', "line 1: cases.0.stdout"),
         ("t.json", "[" * 100_000, "line 1: a value is nested too deep"),
         ("t.json", '{"inputs":' + "[" * 99 + "]" * 99 + "}", "line 1: .* nested more than 50"),
@@ -143,3 +144,28 @@ def test_any_table_that_the_csv_module_writes_is_read_back(tmp_path_factory, pai
     )
     tasks = read_tasks(saved(tmp_path_factory.getbasetemp(), "any.csv", text.getvalue()))
     assert [(task.inputs, task.targets) for task in tasks] == pairs
+
+
+def test_a_repeated_name_matters_only_in_a_column_that_is_read(tmp_path):
+    table = saved(
+        tmp_path, "issues.csv", "id,Summary,Team,Comment,Comment,id\n7,Crash,bugs,a,b,9\n"
+    )
+    (task,) = read_tasks(table, "summary", "team")
+    assert (task.id, task.meta) == ("7", {"Comment": "a", "Comment.1": "b", "id.1": "9"})
+    with pytest.raises(InputError, match="line 1: two columns have the same name, `comment`"):
+        read_tasks(table, "summary", "comment")
+    (task,) = read_tasks(saved(tmp_path, "t.jsonl", '{"_id": "f0", "id": 4, "inputs": "a"}'))
+    assert (task.id, task.meta) == ("4", {"_id": "f0"})
+
+
+def test_nan_in_json_is_an_empty_cell(tmp_path):
+    path = saved(tmp_path, "t.jsonl", '{"subject": "a", "body": NaN, "team": NaN}')
+    assert read_tasks(path, "subject,body")[0].inputs == "## subject\na\n\n## body\n"
+    with pytest.raises(InputError, match="no `team`"):
+        read_tasks(path, "subject", "team")
+
+
+def test_a_path_may_start_at_home(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(saved(tmp_path, "t.csv", CSV).parent))
+    assert data_path(Settings(data_filename="~/t.csv"), "") == tmp_path / "t.csv"
+    assert len(read_tasks(Path("~/t.csv"))) == 2

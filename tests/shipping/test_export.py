@@ -314,3 +314,23 @@ def test_output_names_no_folder_even_if_python_is_under_the_temporary_one(tmp_pa
     files = {"test_a.py": "import lib\ndef test_a():\n    lib.fail()\n"}
     command = ["python", "-m", "pytest", "-q", "--tb=short", "--disable-plugin-autoload"]
     assert "\nlib.py:2: in fail" in programs.execute(Program(files, command, timeout=120)).stdout
+
+
+def test_tools_go_by_their_files_names_and_may_import_its_neighbours(export, tmp_path, monkeypatch):
+    (lib := tmp_path / "lib").mkdir()
+    (lib / "factory.py").write_text("def times(k):\n    return lambda n: n * k\n")
+    (lib / "tools.py").write_text(
+        "from factory import times\n"
+        "__all__ = ['double', 'count']\n"
+        "double = times(2)\n"
+        "async def count(n: int):\n    for i in range(n):\n        yield i\n"
+    )
+    monkeypatch.setattr(sys, "path", sys.path[:])
+    module = export(forward("return self.count(self.double(1))"), tools=["lib/tools.py"])
+    assert run_design("design.py", "x", model="m", domain="qa", tools=["lib/tools.py"]).answer == [
+        0,
+        1,
+    ]
+    sys.path.remove(str(lib))
+    del sys.modules["factory"]
+    assert module.run("x") == [0, 1]

@@ -1,6 +1,7 @@
 """adas.load, and what it shares with an export."""
 
 import gc
+import json
 import signal
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -112,3 +113,29 @@ def test_a_prompt_file_is_a_design(server):
     with adas.load("prompt.md", **QA) as answer:
         answer("Capital of France?")
     assert server.requests[-1].system == "Answer in one word."
+
+
+CHAT = [{"role": "system", "content": "Be brief."}, {"role": "user", "content": "Hello"}]
+
+
+@pytest.mark.parametrize(
+    ("record", "columns"),
+    [
+        ({"Ticket Subject": "Help", "Body": float("nan")}, ["ticket_subject,body"]),
+        ({"Why, exactly": "Help", "note": "x"}, ["why, exactly"]),
+        ({"inputs": {"a": 1, "b": "c"}, "note": "x"}, []),
+        ({"prompt": CHAT}, ["prompt"]),
+        ({"messages": CHAT}, []),
+    ],
+)
+def test_a_row_of_the_data_is_shown_as_the_search_showed_it(export, server, record, columns):
+    row = record if "messages" in record else record | {"targets": "Never shown"}
+    Path("rows.jsonl").write_text(json.dumps(row | {"targets": "Never shown"}))
+    data = {"data_filename": "rows.jsonl", "input_column": columns}
+    adas.evaluate(["cot"], **data, **QA)
+    (expected,) = (request.messages for request in server.requests)
+    with adas.load("cot", input_column=columns, **QA) as answer:
+        answer(row)
+    adas.run_design("cot", row, input_column=columns, **QA)
+    export("cot", **data).run(row)
+    assert [request.messages for request in server.requests] == [expected] * 4

@@ -38,8 +38,10 @@ def read_inputs(row: Row, columns: Sequence[str], as_json: bool = False) -> str:
 def shown(row: Row, value: Any, as_json: bool = False) -> str:
     if _has_media(value):
         raise row.error("this task holds an image or other media. Images aren't supported.")
-    if as_json:
-        return as_text(value)
+    return as_text(value) if as_json else input_text(value)
+
+
+def input_text(value: Any) -> str:
     if not is_chat(value):
         return as_text(under_headings(_joined(value)))
     if len(value) == 1:

@@ -7,7 +7,7 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
-from adas.domains.task_files.rows import BadRow, Row, has_any, require_distinct
+from adas.domains.task_files.rows import BadRow, Row, has_any, repeated_columns
 from adas.errors import InputError
 
 BETWEEN_RECORDS = re.compile(r"[\s,\ufeff]*")
@@ -30,7 +30,9 @@ def _rows(path: Path, text: str) -> Iterator[Row | BadRow]:
     """Decoding the objects singly gives each its line."""
     if text.lstrip().startswith("[") and text.rstrip().endswith("]"):
         text = text.replace("[", " ", 1).rstrip()[:-1]
-    decoder, line, start, end, broken = json.JSONDecoder(), 1, 0, 0, 0
+    # Python writes a table's empty cell as NaN.
+    decoder = json.JSONDecoder(parse_constant=lambda word: None if word == "NaN" else float(word))
+    line, start, end, broken = 1, 0, 0, 0
     while (gap := BETWEEN_RECORDS.match(text, end)) and gap.end() < len(text):
         line, start = line + text.count("\n", start, gap.end()), gap.end()
         place = f"{path}, line {line}"
@@ -52,8 +54,7 @@ def _rows(path: Path, text: str) -> Iterator[Row | BadRow]:
 def _row(place: str, record: Any, path: Path) -> Row | BadRow:
     if not isinstance(record, dict):
         return BadRow(f'{place}: each record must be an object, such as {{"inputs": "..."}}.')
-    require_distinct(place, record)
-    return Row(place, record, path)
+    return Row(place, record, path, repeated=repeated_columns(place, record))
 
 
 def _records_inside(whole: dict[str, Any], columns: Collection[str]) -> list[Any]:

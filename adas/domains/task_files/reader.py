@@ -39,7 +39,7 @@ class TaskReader:
         """`columns` are the usual names of the input. `headless` is for tables with no header."""
         given = self.settings.input_column
         wanted = Wanted(list(dict.fromkeys([*column_names(given), *given])) or columns, headless)
-        return self._made(read_rows(path, wanted, self.settings.encoding), make)
+        return self._made(read_rows(path.expanduser(), wanted, self.settings.encoding), make)
 
     def from_python(self, given: Any, make: Maker) -> list[Task]:
         """From Tasks, dicts, or a pandas or Polars DataFrame."""
@@ -149,6 +149,6 @@ def data_path(settings: Settings, hint: str) -> Path:
     """The user's file or folder. `hint` says where to get one."""
     if not settings.data_filename:
         raise InputError(f"The {settings.domain} domain needs --data_filename. {hint}")
-    if not (path := Path(settings.data_filename)).exists():
+    if not (path := Path(settings.data_filename).expanduser()).exists():
         raise InputError(f"{path} does not exist. {hint}")
     return path

@@ -1,6 +1,7 @@
 """One record of a task file, whatever its format."""
 
 import math
+from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
@@ -31,6 +32,7 @@ class Row:
     values: dict[str, Any]
     path: Path = Path()
     separator: str = ""  # of the table that it came from
+    repeated: Mapping[str, str] = field(default_factory=dict)  # from `repeated_columns`
     has_own_id: bool = True
     _used: set[str] = field(default_factory=set)
 
@@ -52,6 +54,10 @@ class Row:
     def get(self, *columns: str) -> Any:
         """Like `peek`, but the value is checked, and its column stays out of `Task.meta`."""
         for column in columns:
+            if (place := self.repeated.get(column_key(column))) and column not in ID_COLUMNS:
+                raise InputError(
+                    f"{place}: two columns have the same name, `{column}`. Rename one."
+                )
             self._used.add(self.name(column))
             if (value := self.peek(column)) is not None:
                 try:
@@ -122,10 +128,9 @@ def has_any(names: Iterable[str], columns: Collection[str]) -> bool:
     return not set(map(column_key, columns)).isdisjoint(map(column_key, names))
 
 
-def require_distinct(place: str, names: Iterable[str]) -> None:
-    keys = list(filter(None, map(column_key, names)))
-    if len(set(keys)) < len(keys):
-        raise InputError(f"{place}: two columns have the same name. Rename one.")
+def repeated_columns(place: str, names: Iterable[str]) -> dict[str, str]:
+    """Each key that several columns share, with their place. It matters only if one is read."""
+    return {key: place for key, count in Counter(map(column_key, names)).items() if count > 1}
 
 
 def either(columns: Collection[str]) -> str:

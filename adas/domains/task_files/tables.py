@@ -2,13 +2,14 @@
 
 import csv
 import re
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice, pairwise, zip_longest
 from pathlib import Path
 
 from adas.domains.task_files import limits
-from adas.domains.task_files.rows import BadRow, Row, column_key, either, has_any, require_distinct
+from adas.domains.task_files.rows import BadRow, Row, column_key, either, has_any, repeated_columns
 from adas.errors import InputError
 
 SEPARATORS = {".csv": ",;\t|", ".tsv": "\t,;|", ".txt": "\t"}  # the likeliest first
@@ -50,8 +51,8 @@ def text_rows(path: Path, text: str, separators: str, wanted: Wanted) -> Iterato
 def table_rows(
     path: Path, where: str, lines: Iterable[Line], header: Header
 ) -> Iterator[Row | BadRow]:
-    names, keys = header.names, list(map(column_key, header.names))
-    require_distinct(f"{where} {header.line}", names)
+    names, keys = _numbered(header.names), list(map(column_key, header.names))
+    twice = repeated_columns(f"{where} {header.line}", header.names)
     below = (line for line in lines if line[0] > header.line)
     for (number, cells), (_, following) in pairwise(chain(below, [(0, [])])):
         place = f"{where} {number}"
@@ -64,7 +65,7 @@ def table_rows(
             yield BadRow(f"{place}: this looks like a row of totals, not a task. Remove it.")
         else:
             values = dict(zip_longest(names, cells[: len(names)], fillvalue=""))
-            yield Row(place, values, path, header.separator)
+            yield Row(place, values, path, header.separator, twice)
 
 
 def find_header(tops: dict[str, list[Line]], wanted: Wanted) -> Header | None:
@@ -103,6 +104,15 @@ def no_header(place: str, wanted: Wanted) -> InputError:
 
 def too_many_cells(path: Path) -> InputError:
     return InputError(f"{path} has more than {limits.MAX_CELLS:,} cells. Use a sample of it.")
+
+
+def _numbered(names: Sequence[str]) -> list[str]:
+    """A later column of the same name is `name.1`, as in pandas."""
+    seen, numbered = Counter[str](), []
+    for name in names:
+        numbered.append(f"{name}.{seen[name]}" if name and seen[name] else name)
+        seen[name] += 1
+    return numbered
 
 
 def _title_end(top: list[Line]) -> int:

@@ -8,7 +8,6 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from adas.domains.task_files.inputs import column_names
 from adas.evaluation import phrases
 from adas.evaluation.harness import Harness
 from adas.evaluation.trials import SINGLE_TASK, seed_for
@@ -64,9 +63,9 @@ if __name__ == "__main__":
 '''
 
 
-def export(design: Design, harness: Harness, folder: Path) -> str:
-    """`folder` is where the file will stand."""
-    parts = Parts(design.code, harness, folder)
+def export(design: Design, harness: Harness, folder: Path, has_data: bool) -> str:
+    """`folder` is where the file will stand. `has_data` if it is for tasks of the user's own."""
+    parts = Parts(design.code, harness, folder, has_data)
     wanted = [(f"{CARRIED}.entry", "Exported"), ("adas.runtime.flow", "Info"), *parts.definitions]
     arguments = ", ".join(["JOB", "MODELS", *parts.arguments])
     runtime = bundle(wanted, f"{design.code}\nExported({arguments}).run.arun.main")
@@ -102,7 +101,6 @@ def _job(design: Design, harness: Harness, parts: Parts) -> str:
     else:
         told = {"unreadable": job["wording"]["unreadable"]} if parts.checks_answer else {}
         job = {name: job[name] for name in BASIC_JOB} | told
-    job["input_columns"] = column_names(settings.input_column)
     if not (answer := job["fields"].get("answer")):
         return _assignment("JOB", job)
     # Several fields share one schema, which may list many labels.

@@ -37,7 +37,7 @@ ADDRESS_SECRET = "ADAS_{}_SECRET"
 class Parts:
     """`arguments` build them, and need the `definitions` and the `constants`."""
 
-    def __init__(self, code: str, harness: Harness, folder: Path):
+    def __init__(self, code: str, harness: Harness, folder: Path, has_data: bool):
         self._folder, self._settings = folder, harness.domain.settings
         self.definitions: list[Definition] = []
         self.constants: dict[str, str] = {}
@@ -59,6 +59,11 @@ class Parts:
         self.arguments = [repr(form), self._session(runs_programs, uses_workspace(code))]
         if self.is_full or _has_typed_fields(code, harness.domain):
             self.arguments.append(self.need("adas.models.schemas", "strict_schema"))
+        if has_data or self._settings.input_column:
+            reader = self.need(f"{CARRIED}.records", "record_text")
+            self.arguments.append(
+                f"as_task=partial({reader}, {list(self._settings.input_column)!r})"
+            )
 
     def _session(self, runs_programs: bool, has_workspace: bool) -> str:
         basic = "CheckingSession" if self.checks_answer else "BasicSession"
@@ -85,7 +90,7 @@ class Parts:
         if hasattr(function, "__wrapped__"):
             custom = self.need("adas.tools.custom", "CustomTools")
             self.constants["CUSTOM_TOOLS"] = f"{custom}({self._settings.tool_timeout})"
-            return f"CUSTOM_TOOLS.tool({self._users_function(inspect.unwrap(function))})"
+            return f"CUSTOM_TOOLS.tool({self._users_function(function)}, {tool.name!r})"
         if not inspect.ismethod(function):
             made = self.need(function.__module__, tool.name)
         elif isinstance(owner := function.__self__, Training):
@@ -99,7 +104,7 @@ class Parts:
 
     def _users_function(self, function: Any) -> str:
         """Its whole file goes along, as text, so that importing the export doesn't run it."""
-        path = Path(inspect.getfile(function))
+        path = Path(function.tools_file)
         source = importlib.util.decode_source(path.read_bytes())
         text = literal(source)
         constant = next((name for name, value in self.constants.items() if value == text), "")
@@ -109,17 +114,22 @@ class Parts:
             self._note_imports(source, path)
         place = os.path.relpath(path, self._folder.resolve())
         module = self.need(f"{CARRIED}.tools", "users_module")
-        return f"{module}({constant}, {place!r}).{function.__name__}"
+        beside = ", True" * any(_is_beside(path, name) for name in imported_by(source))
+        return f"{module}({constant}, {place!r}{beside}).{function.__name__}"
 
     def _note_imports(self, source: str, path: Path) -> None:
         if not (modules := imported_by(source)):
             return
         installed = packages_distributions()
         for module in sorted(modules):
-            if module in installed and not any(path.parent.glob(f"{module}.py")):
+            if module in installed and not _is_beside(path, module):
                 self.packages.add(installed[module][0])
             else:
                 log.warning("%s imports %s, which is not exported. Ship it too.", path.name, module)
+
+
+def _is_beside(path: Path, module: str) -> bool:
+    return path.with_name(f"{module}.py").exists() or any(path.with_name(module).glob("*.py"))
 
 
 def imported_by(source: str) -> set[str]:

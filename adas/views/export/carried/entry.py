@@ -7,7 +7,7 @@ import random
 import signal
 import sys
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import redirect_stdout
 from functools import cache
@@ -24,14 +24,7 @@ from adas.views.export.carried.answers import AnyAnswer, printed
 from adas.views.export.carried.model import DirectModel
 
 
-def task_text(task: Any, columns: Sequence[str]) -> str:
-    """A record is shown as the search showed it: its input columns, each under its name."""
-    task = dict(task) if hasattr(task, "keys") else task
-    if isinstance(task, dict) and columns:
-        if missing := [name for name in columns if name not in task]:
-            raise InputError(f"The task has no {missing[0]!r}. It needs {', '.join(columns)}.")
-        task = {name: "" if task[name] is None else task[name] for name in columns}
-        task = task if columns[1:] else task[columns[0]]
+def task_text(task: Any) -> str:
     if task in (None, {}) or not (text := as_text(under_headings(plain(task)))).strip():
         raise InputError("The task is empty.")
     return text
@@ -54,10 +47,11 @@ class Exported:
         answers: AnyAnswer,
         session: Any,
         strict: Any = None,
+        as_task: Callable[[Any], str] = task_text,
     ):
         self._design, self._job, self._answers, self._session = design, job, answers, session
         self._models = {name: DirectModel(spec, strict) for name, spec in models.items()}
-        self._lock = threading.Lock()
+        self._as_task, self._lock = as_task, threading.Lock()
 
     def run(self, task: Any, client: Any) -> Any:
         return self._answers.value(*self._solve(task, client, None, []))
@@ -125,7 +119,7 @@ class Exported:
                     failures.append(error)
                 raise
 
-        job = self._job | {"task": task_text(task, self._job["input_columns"])}
+        job = self._job | {"task": self._as_task(task)}
         try:
             answer, changes = self._session(job, ask).solve(self._load, self._answers.unreadable)
         except (CallLimit, SystemExit) as error:

@@ -26,12 +26,14 @@ class Tools:
 
 
 @cache
-def users_module(source: str, place: str) -> types.ModuleType:
+def users_module(source: str, place: str, imports_beside: bool = False) -> types.ModuleType:
     """Its `__file__` is where it stood, seen from here, or else beside this file."""
     here = Path(__file__).resolve().parent
     module = types.ModuleType(f"{__name__}_tools_{abs(hash(source))}")
     stood = (here / place).resolve()
     module.__file__ = str(stood if stood.exists() else here / stood.name)
+    if imports_beside and (folder := str(Path(module.__file__).parent)) not in sys.path:
+        sys.path.append(folder)
     sys.modules[module.__name__] = module  # dataclasses and pydantic look their types up there
     exec(compile(source, module.__file__, "exec"), vars(module))
     return module
