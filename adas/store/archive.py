@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -23,9 +24,10 @@ class Archive:
         self.path = path
         self.designs: list[Design] = []
         self._texts: dict[str, bytes] = {}  # each entry as it is saved, by label
-        for position, entry in enumerate(self._read() if path.exists() else [], 1):
+        entries = self._read()[::-1] if path.exists() else []
+        for position in range(1, len(entries) + 1):
             try:
-                self._keep(entry)
+                self._keep(entries.pop())  # its memory then serves the next design
             except ValidationError as error:
                 raise InputError(f"{path}, entry {position}: {explain(error)}.") from error
 
@@ -90,7 +92,8 @@ class Archive:
         return entries
 
     def _save(self) -> None:
-        write_atomically(self.path, b"[\n" + b",\n".join(self._texts.values()) + b"\n]\n")
+        texts = (b",\n" * bool(n) + text for n, text in enumerate(self._texts.values()))
+        write_atomically(self.path, chain([b"[\n"], texts, [b"\n]\n"]))
 
 
 def _as_design(entry: dict[str, Any], label: str) -> Design:

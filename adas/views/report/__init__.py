@@ -3,6 +3,7 @@
 import base64
 import copy
 import hashlib
+import io
 from functools import partial
 from pathlib import Path
 
@@ -61,7 +62,7 @@ class Report:
         first = [step.design for step in reversed(story)] or best_first[:1]
         pages = self._pages.of(run, [*first, *order], dry_runs)
         link = partial(wording.link, shown=pages)
-        page = self._template.render(
+        pieces = self._template.stream(
             self._assets,
             run=run,
             standing=standing_of(run),
@@ -77,7 +78,9 @@ class Report:
             charts=charts_of(run.designs, link, run.journal),
             family=draw_family(first, order, link),
         )
-        write_atomically(self.out, page.encode(errors="replace"))
+        page = io.BytesIO()  # as text, a large page and its pieces take several times the memory
+        pieces.dump(page, "utf-8", "replace")
+        write_atomically(self.out, page.getvalue())
 
 
 def _as_it_is_now(run: Run) -> Run:
