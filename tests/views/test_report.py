@@ -328,3 +328,15 @@ def test_any_scores_and_costs_can_be_charted(figures):
     designs = [scored(number, score, cost_usd=cost) for number, score, cost in figures]
     for chart in charts_of(designs, lambda design: ""):
         assert chart.svg(phone=True).count("<circle") == len(designs)
+
+
+def test_a_combination_is_told_in_a_few_words(run, written):
+    combined = scored(4, 0.9, parents="123").model_copy(update={"thought": "Both:\n- one\n- two"})
+    edits = (with_effect(scored(n, 0, parents="1", partial=True), "dropped") for n in (2, 3))
+    run.archive.append(scored(1, 0.5), *edits, with_effect(combined, "kept", "combine", beside="1"))
+    path = written(run)
+    story = part(path, 'id="climb"')
+    assert "1 · Design 1, with the dropped edits of 2 and 3." in words(story)
+    assert all(f'href="#design={label}"' in story for label in "123")
+    assert "Both: one; two" in words(story)
+    assert "Both: one; two" in words(part(path, 'id="winner"'))

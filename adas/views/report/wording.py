@@ -1,5 +1,6 @@
 """Scores and names in the pieces that the page lays out."""
 
+import re
 from collections.abc import Container
 from urllib.parse import quote
 
@@ -15,7 +16,6 @@ ORIGINS = {
     "rewire": "A rewiring of",
     "simplify": "A simpler form of",
     "cross": "A cross of",
-    "combine": "A combination of",
 }
 
 
@@ -94,10 +94,15 @@ def troubles(evaluation: Evaluation) -> dict[str, int]:
 
 def domain_figures(evaluation: Evaluation | None, traces: bool) -> list[str]:
     """The commonest confusions name targets, so only a page with traces has them."""
-    if not evaluation:
+    if not evaluation or evaluation.partial:
         return []
     shared = {name: x for name, x in evaluation.figures.items() if traces or name != "confusions"}
     return figures(evaluation.model_copy(update={"figures": shared}))
+
+
+def run_on(idea: str) -> str:
+    """For a place that shows no line breaks, where a list's dashes would read as part of it."""
+    return re.sub(r"([.:]?)\s*\n *- ", lambda item: f"{item[1] or ';'} ", idea)
 
 
 def made_by(change: str) -> str:
