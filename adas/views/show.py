@@ -13,6 +13,7 @@ from adas.views.terminal import console, safe, say, table
 from adas.views.wiring import Wiring
 
 MEASURES = ("score", "low", "high", "n", "cost_usd", "tokens", "calls", "faults", "partial")
+ROOM_FOR_LATENCY = 110  # columns
 
 
 def as_json(run: Run | None, design: Design) -> dict[str, Any]:
@@ -47,18 +48,21 @@ def show_archive(run: Run) -> None:
         for design in run.designs
     ]
     headings = [name for name in (rows[0] if rows else ()) if any(row[name] for row in rows)]
+    if console().width < ROOM_FOR_LATENCY:
+        headings = [name for name in headings if name != "Latency"]
     console().print(table(headings, ([row[name] for name in headings] for row in rows)))
     say("", *footnotes(run), style="dim")
 
 
 def _row(design: Design, marks: str) -> dict[str, str]:
-    ours = design.evaluation
+    ours, tests = design.evaluation, design.imported.tests if design.imported else {}
     return {
         "Gen": (design.label if design.number else "start") + marks,
         "Name": " ".join(design.name.split())[:60],
         "Score": _score(ours),
         "Judge": f"{ours.rubric.total:.0f}/{RUBRIC_TOTAL}" if ours and ours.rubric else "",
         "Imported": str(design.imported or ""),
+        "Imported test": tests.get("", "").partition(" (")[0],
         "Calls": f"{ours.calls:.3g}" if ours else "",
         "Per task": phrases.expense(ours) if ours else "",
     }
@@ -80,9 +84,12 @@ def _origin(design: Design) -> str:
 
 
 def _notes(design: Design) -> str:
-    if design.evaluation:
-        return "; ".join(phrases.cautions(design.evaluation))
-    return "" if design.imported else "not scored"
+    outcome = design.effect.outcome if design.effect else ""
+    if not (ours := design.evaluation):
+        unscored = "score ignored" if design.ignored_score else "not scored"
+        return outcome or ("" if design.imported else unscored)
+    notes = phrases.cautions(ours.model_copy(update={"partial": False}))
+    return ", ".join(filter(None, ["partial", outcome, *notes]) if ours.partial else notes)
 
 
 def footnotes(run: Run) -> list[str]:
@@ -93,6 +100,7 @@ def footnotes(run: Run) -> list[str]:
         largest = max(ours, key=lambda evaluation: evaluation.n)
         full = "Full scores" if any(evaluation.partial for evaluation in ours) else "Scores"
         notes.append(f"{full} are on {phrases.sample(largest)}, with 95% intervals.")
+    notes += dict.fromkeys(filter(None, (design.ignored_score for design in run.designs)))
     if any(design.imported and not design.evaluation for design in run.designs):
         following = "They are not ranked with ours." if ours else "`best` follows them."
         notes.append(f"Imported scores come from another judge or method. {following}")
@@ -110,8 +118,14 @@ def show_design(design: Design, wiring: Wiring) -> None:
         say(*figures)
     if design.test_evaluation:
         say(f"Held out: {phrases.result(design.test_evaluation)}")
+    if design.ignored_score:
+        say(design.ignored_score)
+    for name, result in design.imported.tests.items() if design.imported else ():
+        say(f"Imported test score{name and f' on {name}'}: {result}")
     if design.parents:
-        say(f"Made by: {design.change} of {' and '.join(design.parents)}")
+        say(f"Made by: {design.change} of {' + '.join(design.parents)}")
+    if effect := design.effect:
+        say(f"{effect.outcome.capitalize()}: {effect.reason}")
     say("", design.idea, "")
     if rubric := design.evaluation and design.evaluation.rubric:
         rows = (

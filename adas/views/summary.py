@@ -6,6 +6,7 @@ from adas.evaluation import phrases
 from adas.evaluation.statistics import rank_agreement
 from adas.store.ranking import cheapest, ranked, tied_with_best
 from adas.store.run import Run
+from adas.views.trials import builds_projects
 
 FEWEST_TO_COMPARE = 4
 
@@ -15,8 +16,8 @@ def summary(run: Run) -> list[str]:
         return _spend(run)
     best = order[0]
     archive = f"--archive {shlex.quote(str(run.path))}"
-    out = " --out app/" if not best.evaluation or best.evaluation.rubric else ""
-    first = next((design for design in run.designs if design.label != best.label), best)
+    out = " --out app/" * builds_projects(run)
+    rivals = sorted(order[1:], key=lambda design: design.generation != "initial")
     return [
         f"Best: {phrases.title(best)}: {phrases.standing(best)}.",
         *(phrases.figures(best.evaluation) if best.evaluation else []),
@@ -29,7 +30,7 @@ def summary(run: Run) -> list[str]:
         f"Report: {run.report_path}",
         "Next:",
         f"  adas show {archive}",
-        f"  adas diff {shlex.quote(first.label)} best {archive}",
+        *(f"  adas diff {shlex.quote(rival.label)} best {archive}" for rival in rivals[:1]),
         f'  adas run best --task "..."{out} {archive}',
     ]
 
@@ -67,9 +68,10 @@ def cautions(run: Run) -> list[str]:
             f"The tests can't tell the {len(tied)} leaders apart.{favourite if is_judged else ''}"
         )
     if cheap and (len(tied) > 1 or cheap.label != best.label):
+        about = ", the best itself" if cheap is best else f": {phrases.standing(cheap)}"
         notes.append(
             "The cheapest that is not measurably worse (`cheapest`): "
-            f"{phrases.title(cheap)}: {phrases.standing(cheap)}."
+            f"{phrases.title(cheap)}{about}."
         )
     if left_out := run.left_out:
         notes.append(f"Left out, as the model service refused them: {', '.join(left_out)}.")

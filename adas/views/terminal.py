@@ -37,7 +37,7 @@ def say(*lines: object, style: str = "") -> None:
 
 
 def table(headings: Iterable[str], rows: Iterable[Iterable[object]]) -> Table:
-    grid = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
+    grid = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True, show_edge=False)
     for heading in headings:
         grid.add_column(heading, overflow="fold")
     for row in rows:

@@ -40,7 +40,8 @@ def show_trial(run: Run, design: Design, wanted: str | None, repeat: int = 1) ->
 def show_meta(run: Run, design: Design) -> None:
     scope = generation_scope(design.number)
     _show_conversation("Meta agent", scope, run, design)
-    for attempt in run.journal.all(Attempt, scope):
+    # A proposal that is rejected may then end its attempt, for the same reason.
+    for attempt in {(a.code, a.reason): a for a in run.journal.all(Attempt, scope)}.values():
         say(f"{attempt.outcome.capitalize()}: {attempt.name}. {attempt.reason}".strip())
 
 
@@ -80,7 +81,7 @@ def _no_trace(run: Run, design: Design, missing: str) -> InputError:
         command = shlex.join(["adas", "search", "--archive", str(run.path), *RESCORE])
         return InputError(
             f"{title[0].upper()}{title[1:]} was imported from another tool, so it has no trace. "
-            f"To record one: {command}"
+            f"To record one, add the flags for your tasks and models to: {command}"
         )
     return InputError(f"{run.journal.path} has no {missing} {title}.")
 

@@ -17,7 +17,6 @@ from adas.store.run import Run
 from adas.views.folding import Edge, Folding, Loop, Node
 
 MOST_LISTED = 4
-TIMES = {1: "", 2: ", twice"}
 
 
 @dataclass(frozen=True)
@@ -62,7 +61,7 @@ class Wiring:
         if all(node.kind != "answer" for node in self.nodes):
             parts.append("no answer")
         repeats = [(part, len(list(same))) for part, same in groupby(parts)]
-        return "; ".join(p + TIMES.get(n, f", {n} times") for p, n in repeats) or "no model call"
+        return "; ".join(p + _times(n) for p, n in repeats) or "no model call"
 
     def label(self, node: Node) -> list[str]:
         """The lines of a node in a diagram: its heading, who does the work, and with what."""
@@ -131,6 +130,7 @@ def _structure_changes(old: Wiring, new: Wiring) -> list[str]:
     before, after = ({node.title: node for node in wiring.nodes} for wiring in (old, new))
     changes = [f"Adds {_described(after[title])}." for title in after if title not in before]
     changes += [f"Drops {_described(before[title])}." for title in before if title not in after]
+    changes = [f"{c[:-1]}{_times(n)}." for c, n in Counter(changes).items()]
     kept = [title for title in after if title in before]
     titles: dict[str, list[str]] = defaultdict(list)  # a change that nodes share is told once
     for title in kept:
@@ -168,6 +168,10 @@ def _node_changes(old: Node, new: Node, was: list[str], now: list[str]) -> Itera
 def _inputs(wiring: Wiring, title: str) -> list[str]:
     edges = (e for e in wiring.edges if wiring.nodes[e.target].title == title and not e.steers)
     return [wiring.nodes[edge.source].title for edge in edges if edge.source != edge.target]
+
+
+def _times(number: int) -> str:
+    return {1: "", 2: ", twice"}.get(number, f", {number} times")
 
 
 def _described(node: Node) -> str:

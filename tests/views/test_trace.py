@@ -5,11 +5,13 @@ import pytest
 from adas import run_search
 from adas.errors import InputError
 from adas.records.calls import Call
+from adas.records.designs import Attempt
 from adas.store.run import Run
 from adas.views.trace import HELD_OUT, show_meta, show_trial
 from adas.views.transcript import conversation_turns
 from simulation.server import tool_call
 from tests.designs import DOUBLE, SQUARER, by_turn
+from tests.views.runs import scored
 
 
 def test_a_tool_loop_is_shown_turn_by_turn_with_each_message_once(
@@ -81,3 +83,16 @@ def test_an_imported_design_has_no_trace(run):
         show_trial(run, run.best, None)
     with pytest.raises(InputError, match="imported"):
         show_meta(run, run.best)
+
+
+def test_a_refusal_is_told_once(run, capsys):
+    run.archive.append(design := scored(1, 0.5))
+    usage = {"input_tokens": 1, "output_tokens": 1, "cost_usd": 0, "started": 0, "seconds": 0}
+    run.journal.add(
+        Call(scope="generation/1", role="meta", model="m", messages=[], text="", **usage)
+    )
+    for outcome, code in [("rejected", "a"), ("rejected", "b"), ("refused", "b")]:
+        told = {"outcome": outcome, "name": code, "code": code, "reason": "A copy."}
+        run.journal.add(Attempt(scope="generation/1", key=outcome + code, **told))
+    show_meta(run, design)
+    assert capsys.readouterr().out.endswith("\nRejected: a. A copy.\nRefused: b. A copy.\n")

@@ -255,3 +255,11 @@ def test_whatever_a_design_reports_is_drawn_and_stays_text(steps, others):
     assert wiring.summary.isprintable()
     for line in wiring.mermaid().split("\n")[1 : len(wiring.nodes) + 1]:
         assert re.fullmatch(r' +n\d+[\[(]+"([\w ×().,-]|#\d+;|<br>)*"[\])]+', line)
+
+
+def test_like_additions_are_told_together(wire):
+    first = 'coder = LLMAgentBase(["answer"], "Coder")\n(answer,) = coder([task], "Write it.")\n'
+    again = '(answer,) = coder([task, answer], "{}")\n'
+    old = wire(f"{first}return answer")
+    new = wire(f"{first}{again.format('Mend it.')}{again.format('Polish it.')}return answer")
+    assert [c for c in wiring_changes(old, new) if "Adds" in c] == ["Adds a revision, twice."]
