@@ -12,8 +12,9 @@ INTRODUCTION = """\
 This page is made by `python docs/commands.py`. `python _coding/search.py` is `adas search`.
 
 - Flags take underscores or hyphens. Defaults are in brackets.
-- DESIGN is a generation number, `best`, an entry's name, a starting design's name or a `.py` file.
-  Where an archive repeats a number, the second is `29.2`.
+- DESIGN is a generation number, an entry's name, a starting design's name, a `.py` file, `best`, or
+  `cheapest`: the cheapest design that is not measurably worse than `best`. Where an archive repeats
+  a number, the second is `29.2`.
 - Results go to standard output, and progress to standard error.
 - Exit status: 0 done; 1 failed, or `check` found something; 2 bad usage or input; 3 budget reached;
   130 interrupted.

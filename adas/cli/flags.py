@@ -13,6 +13,18 @@ from adas.settings.trials import TrialSettings
 FOR_RUNNING = [*ModelSettings.model_fields, *TrialSettings.model_fields, "description"]
 FOR_EVALUATING = list(dict.fromkeys([*FOR_RUNNING, *TaskSettings.model_fields]))
 FLAG_NAMES = {"packages": ["--with"], "n_repeat": ["--n_repeat", "--n_repreat"]}
+# What a flag's value is, by the last word of its name, where that word doesn't say.
+VALUES = {
+    **dict.fromkeys(["timeout", "patience"], "SECONDS"),
+    **dict.fromkeys(["hint", "description", "rubric"], "TEXT"),
+    **dict.fromkeys(["python", "filename"], "PATH"),
+    "config": "FILE.toml",
+    "tools": "FILE.py",
+    "documents": "DIR",
+    "packages": "PACKAGE",
+    "cluster": "ADDRESS",
+    "only": "prompts",
+}
 DESIGN_HELP = "a generation number, best, cheapest, a name or a file"
 
 
@@ -42,7 +54,8 @@ def add_settings(parser: argparse.ArgumentParser, names: Iterable[str]) -> None:
         if not field.description:  # set only in Python or in a config file
             continue
         default = f" ({field.default})" if field.default else ""
-        options: dict[str, Any] = {"metavar": name.rpartition("_")[2].upper()}
+        word = name.rpartition("_")[2]
+        options: dict[str, Any] = {"metavar": VALUES.get(word, word.upper())}
         if name == "prices":
             options = {"action": _Prices, "metavar": "MODEL=IN,OUT"}
         elif name == "seeds":
