@@ -28,7 +28,7 @@ DEVICES = ("/dev/urandom", "/dev/random", "/dev/zero")
 SYSTEM_PROGRAMS = "/usr/local/bin:/usr/bin:/bin:/usr/local/go/bin:/opt/homebrew/bin"
 # This path is taken out of output, so it must be one that no text holds by chance.
 MOUNTED_FOLDER = "/adas-project"
-MOUNTED_SCRATCH = ("/tmp", "/dev/shm")  # programs use these whatever TMPDIR says
+MOUNTED_SCRATCH = ("/tmp", "/var/tmp", "/dev/shm")  # programs use these whatever TMPDIR says
 PYTHON_VARIABLES = {
     "PYTHONHASHSEED": "0",
     "PYTHONUTF8": "1",
@@ -39,11 +39,14 @@ PYTHON_VARIABLES = {
 DENIED = r"(?:Permission denied|Operation not permitted|EACCES|EPERM)"
 REFUSALS = {
     rf"(?is)\b(?:socket|bind|listen)\b.{{0,400}}{DENIED}": "sockets, even on 127.0.0.1",
-    rf"{DENIED}: '/tmp/|/tmp/\S*: {DENIED}": "/tmp on this machine, only $TMPDIR",
+    rf"{DENIED}: '(?:/var)?/tmp\b|/tmp/\S*: {DENIED}": "/tmp on this machine, only $TMPDIR",
     rf"(?s)SemLock.{{0,400}}{DENIED}": "the locks of multiprocessing on this machine",
+    rf"{DENIED}: '/psm_": "shared memory on this machine",
+    rf"{DENIED}: '(?:/|\.\.)'": "a list of the folders above the project",
     rf"{DENIED}: '/(?:proc|sys)/": "/proc or /sys",
     rf"(?s)openpty.{{0,400}}(?:{DENIED}|No such file)|out of pty devices": "terminals",
 }
+MOUNT_REFUSALS = {"Invalid cross-device link": "a rename or a link between /tmp and the project"}
 
 
 def candidates(isolation: str) -> list[str]:
@@ -90,10 +93,10 @@ def has_program(name: str) -> bool:
 
 def refusal(isolation: str, output: str) -> str:
     """If the output shows that only this kind of isolation was in the way, a sentence to say so."""
-    if isolation in ("landlock", "seatbelt"):
-        for pattern, what in REFUSALS.items():
-            if re.search(pattern, output[-20_000:]):
-                return f"The sandbox ({isolation}) is the cause: it can't allow {what}."
+    known = REFUSALS if isolation in ("landlock", "seatbelt") else {}
+    for pattern, what in (known | MOUNT_REFUSALS if isolation != "none" else {}).items():
+        if re.search(pattern, output[-20_000:]):
+            return f"The sandbox ({isolation}) is the cause: it can't allow {what}."
     return ""
 
 
@@ -144,7 +147,7 @@ def _open_paths(environment: Environment) -> list[str]:
 
 def _bubblewrap(mounts: list[list[str]]) -> list[str]:
     words = [shutil.which("bwrap") or "bwrap", "--unshare-all", "--unshare-user", "--as-pid-1"]
-    words += ["--hostname", "sandbox", "--cap-drop", "ALL", "--proc", "/proc", "--dev", "/dev"]
+    words += ["--hostname", "localhost", "--cap-drop", "ALL", "--proc", "/proc", "--dev", "/dev"]
     made = [mount[1] for mount in mounts if mount[0] == "--tmpfs"]
     closing = (["--remount-ro", path] for path in [*made, "/dev", "/"])
     return [*words, *chain(*mounts, *closing)]

@@ -24,6 +24,10 @@ ANYWHERE = {
 }
 WITH_MOUNTS = {
     "/tmp": "open('/tmp/adas-test-note', 'w').write('x')",
+    "/var/tmp": "open('/var/tmp/adas-test-note', 'w').write('x')",
+    "listing /tmp": "import os; os.listdir('/tmp')",
+    "shared memory": "from multiprocessing.shared_memory import SharedMemory\n"
+    "SharedMemory(create=True, size=9).unlink()",
     "a pool": "import multiprocessing as m; assert m.Pool(2).map(abs, [-1]) == [1]",
     "a spawned pool": "import multiprocessing as m\nif __name__ == '__main__':\n"
     "    m.get_context('spawn').Pool(1).map(abs, [-1])",
@@ -34,6 +38,7 @@ WITH_BUBBLEWRAP = {
     "loopback": "import socket; s = socket.create_server(('127.0.0.1', 0)); "
     "socket.create_connection(s.getsockname())",
     "a web server": "import http.server as h; h.HTTPServer(('localhost', 0), None)",
+    "the root": "import os; os.listdir('/')",
     "/proc": "open('/proc/meminfo').read()",
     "a terminal": "import pty; pty.openpty()",
 }
@@ -49,6 +54,19 @@ def test_a_program_passes_or_the_sandbox_is_named(confined, name):
     else:
         assert result.refused.startswith(f"The sandbox ({confined.isolation}) is the cause")
         assert result.stderr.rstrip().endswith(result.refused)
+
+
+def test_the_sandboxs_own_host_name_has_an_address(confined):
+    if confined.isolation != "bubblewrap":
+        pytest.skip("only bubblewrap gives a host name")
+    source = "import socket; print(socket.gethostbyname(socket.gethostname()))"
+    assert python(confined, source).stdout == "127.0.0.1\n"
+
+
+def test_a_rename_from_tmp_passes_or_the_sandbox_is_named(confined):
+    result = python(confined, "import os, tempfile; os.replace(tempfile.mkstemp()[1], 'out')")
+    assert (result.exit_code == 0) == confined.bare
+    assert ("is the cause" in result.refused) != confined.bare
 
 
 def test_a_programs_own_error_is_not_put_down_to_the_sandbox(confined):
