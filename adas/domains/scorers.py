@@ -73,6 +73,8 @@ def fingerprint(*scorers: Any, owner: Any = None) -> list[Any]:
             return [of(pair, owner) for pair in value.items()]
         if isinstance(value, partial):
             return of((value.func, value.args, value.keywords), owner)
+        if isinstance(value, classmethod):
+            return of(value.__func__, owner)
         if inspect.ismethod(value):
             return of(value.__func__, value.__self__)
         if inspect.isfunction(function := inspect.unwrap(value) if callable(value) else None):
@@ -89,15 +91,28 @@ def fingerprint(*scorers: Any, owner: Any = None) -> list[Any]:
         named = {name: inspect.getattr_static(owner, name, None) for name in names if owner}
         named |= {name: function.__globals__[name] for name in names & function.__globals__.keys()}
         named |= inspect.getclosurevars(function).nonlocals
-        # A list or a dict may be a log or a cache, so it counts only if named as a constant.
-        used = [
-            (name, value)
-            for name, value in sorted(named.items())
-            if isinstance(value, CONSTANT) or callable(value) or name.isupper()
-        ]
-        return of((code, function.__defaults__, function.__kwdefaults__, used), owner)
+        own = of((code, function.__defaults__, function.__kwdefaults__, _used(named)), owner)
+        return [own, *(of_members(value, names) for _, value in sorted(named.items()))]
+
+    def of_members(value: Any, names: set[str]) -> Any:
+        """For `helpers.check` or `Grader().check`: those names in a module or a class."""
+        holder = value if inspect.ismodule(value) or inspect.isclass(value) else type(value)
+        file = str(getattr(inspect.getmodule(holder), "__file__", ""))
+        if file.startswith(NOT_THE_USERS) or "-packages/" in file:
+            return None
+        members = {name: inspect.getattr_static(holder, name, None) for name in names}
+        return of(_used({k: v for k, v in members.items() if v is not None}), holder)
 
     return [of(scorer, owner) for scorer in scorers]
+
+
+def _used(named: dict[str, Any]) -> list[tuple[str, Any]]:
+    """A list or a dict may be a log or a cache, so it counts only if named as a constant."""
+    return [
+        (name, value)
+        for name, value in sorted(named.items())
+        if isinstance(value, (*CONSTANT, classmethod)) or callable(value) or name.isupper()
+    ]
 
 
 def _names(code: CodeType) -> set[str]:

@@ -3,6 +3,7 @@
 import asyncio
 import json
 import re
+import types
 
 import pytest
 
@@ -132,6 +133,27 @@ def test_a_scorers_fingerprint_follows_its_code_and_helpers_but_not_its_comments
 
     assert of(source) == of(f"# Mine\n\n{source}\ndef unused(): pass")
     assert of(source) not in [of(source.replace(*change)) for change in ("12", "<>")]
+
+
+@pytest.mark.parametrize(
+    "call", ["helpers.near(a)", "Grader().check(a)", "grader.check(a)", "Grader.of_class(a)"]
+)
+def test_a_fingerprint_follows_helpers_in_a_module_or_a_class(call):
+    def of(limit):
+        helpers = types.ModuleType("helpers")
+        exec(f"def near(x): return x < {limit}", vars(helpers))
+        source = f"""if True:
+            class Grader:
+                def check(self, x): return self.inner(x)
+                def inner(self, x): return x < {limit}
+                @classmethod
+                def of_class(cls, x): return x < {limit}
+            grader = Grader()
+            def score(t, a): return {call}"""
+        exec(source, names := {"helpers": helpers, "__name__": "mine"})
+        return fingerprint(names["score"])
+
+    assert of(1) == of(1) != of(2)
 
 
 def test_the_scorer_in_the_docs(server, tmp_path, monkeypatch, capsys):
