@@ -27,9 +27,10 @@ from adas.store.journal import Journal
 from adas.templates import render
 
 log = logging.getLogger("adas")
-UNSTREAMED, IN_WORDS = {"streams": False}, {"reply_format": "text"}
+UNSTREAMED: dict[str, Any] = {"streams": False}
+IN_WORDS: dict[str, Any] = {"reply_format": "text"}
 # How to ask after each reply that was empty or broken off. Each may be billed.
-AFTER_BROKEN_REPLIES = ({}, {}, {}, UNSTREAMED, IN_WORDS, UNSTREAMED | IN_WORDS)
+AFTER_BROKEN_REPLIES = [{}, {}, {}, UNSTREAMED, IN_WORDS, UNSTREAMED | IN_WORDS]
 CONTACT_CAP = 32
 CONTACT_HOLDS_SECONDS = 600
 CONTACT_SHAPE = {"type": "object", "properties": {"ok": {"type": "boolean"}}, "required": ["ok"]}
