@@ -68,7 +68,8 @@ def _opens_bare_block(lines: list[str], number: int) -> bool:
     """A fence with no language opens a block if prose leads to it and code follows at once."""
     above, below = lines[number - 1].strip(), "".join(lines[number + 1 : number + 2]).strip()
     is_led_to = not above or above.endswith(":") or above.startswith("#")
-    return is_led_to and bool(below) and not below.startswith(("##", "**", "```"))
+    is_in_prose = above.endswith(".") and not below.endswith((".", ":"))
+    return (is_led_to or is_in_prose) and bool(below) and not below.startswith(("##", "**", "```"))
 
 
 def _open_quote(line: str, quote: str) -> str:

@@ -5,6 +5,7 @@ Standard library only: exported scripts inline it.
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
 
 from adas.markdown import CodeBlock
 
@@ -13,7 +14,7 @@ BARE_NAMES = "Makefile|Dockerfile|LICENSE|README|Procfile"
 PATH = rf"[\w./\\-]*(?:\.[A-Za-z]\w{{0,11}}|{BARE_NAMES})"
 MENTION = re.compile(rf"(?<![\w./\\-])(?!e\.g\b|i\.e\b)({PATH})(?![\w/\\-])")
 NAME_COMMENT = re.compile(
-    rf"\s*(?:#|//|--|<!--|/\*|;)\s*(?:file(?:name)?:|path:)?\s*({PATH})\s*(?:-->|\*/)?\s*", re.I
+    rf"(?i)\s*(?:#|//|--|<!--|/\*|;)[\s=-]*+(?:file(?:name)?:|path:)?\s*({PATH})(?:[\s=>-]|\*/)*"
 )
 NAME_HEADING = re.compile(r"(?im)^#{2,6} +(?:file: *)?`?([\w./-]{0,200}\.[a-z]\w{0,11})`? *\n")
 HEADING = re.compile(r"\s*(?:(#{1,6})\s|\*\*.*\*\*:?\s*\Z)")
@@ -23,12 +24,16 @@ TITLE_WORDS = re.compile(
     r"|corrected|version|code|create|update)\b|[\W\d_])*+"
 )
 USAGE = re.compile(
-    r"(?i)\b(?:run|running|usage|using|use|examples?|output|testing|try|trying|how to"
+    r"(?i)\b(?:run|running|usage|using|use|examples?|output|testing|try|trying|how to|explained"
     r"|(?:start|launch|execut|invok)(?:e|ing)?)\b"
 )
-PLACING = re.compile(r"(?i)\b(?:put|save|create|write)\b")
+REVISION = re.compile(r"(?i)\b(?:new|final|updat|fix|revis|correct|rewrit|improv|complete|full)")
+PLACING = re.compile(r"(?i)\W*(?:(?:now|next|then|finally),? )?(?:put|save|create|write)\b")
+# Words that make the path after them another file than the one in hand.
+RELATION = re.compile(r"(?i)\b(?:by|with|from|for|next to|beside|alongside|uses|imports)\W*\Z")
+BULLET = re.compile(r"\s*(?:[-*+]|\d+[.)]) ")
 SHELLS = {"bash", "sh", "shell", "zsh", "console", "terminal", "powershell", "cmd", "output"}
-COMMAND = re.compile(r"\s*(?:\$ |(?:python3?|pip3?|node|npm|cd) [\w./-]|pytest [a-z-])")
+COMMAND = re.compile(r"\s*(?:\$ |\./\w|(?:py|python3?|pip3?|uv|node|npm|cd) [\w./-]|pytest [a-z-])")
 
 
 def name_blocks(blocks: Iterable[CodeBlock]) -> Iterator[tuple[str, CodeBlock]]:
@@ -64,32 +69,37 @@ def _named_inside(block: CodeBlock, lead: list[str]) -> Iterator[tuple[str, Code
 
 def _named_above(lead: list[str], block: CodeBlock, seen: set[str]) -> str:
     """A title or a heading may replace an earlier file. A sentence often leads to an example."""
-    section = _section(lead)
+    heading, sentence = _section(lead)
     has_language = block.info not in ("", "text")
-    path = next(filter(None, map(_title, reversed(section))), "")
-    heading = section[0] if section and HEADING.match(section[0]) else ""
-    sentence = section[-1] if section and section[-1] != heading else ""
+    path = _title(heading) if BULLET.match(sentence) else ""
+    path = path or _title(sentence) or _title(heading)
     in_sentence = _subject(sentence) if has_language or len(sentence.split()) <= 3 else ""
     in_heading = _subject(heading)
     if USAGE.search(heading.replace(in_heading, "")) and (in_heading in seen or not has_language):
         in_heading = ""
-    if in_sentence in seen or (in_heading and not PLACING.search(sentence)):
+    up_to_name = heading[: heading.find(in_heading) + len(in_heading)]
+    if in_heading in seen and not (_title(up_to_name) or REVISION.search(heading)):
+        in_heading = ""  # as in "Notes on main.py"
+    if in_sentence in seen or (in_heading and not PLACING.match(sentence)):
         in_sentence = ""
     path = path or in_sentence or in_heading
     return "" if _is_command(block) and not path.endswith(".sh") else path
 
 
-def _section(lead: list[str]) -> list[str]:
-    """The lines from the last heading on. A subheading like "Code" stays in its file's section."""
-    start, level = 0, 7
-    for number, line in enumerate(lead):
-        if heading := HEADING.match(line):
+def _section(lead: list[str]) -> tuple[str, str]:
+    """The heading that a block is under, and the line that leads to it. Either may be empty."""
+    current, level = "", 7
+    for above, line in pairwise(["", *lead]):
+        heading = HEADING.match(line)
+        if _title(line) and not heading:  # it serves as one, unless it is in a list of files
+            if not BULLET.match(line):
+                current, level = "" if _title(above) else line, 7
+        elif heading:
             depth = len(heading[1] or "#######")
-            if depth <= level or MENTION.search(line) or USAGE.search(line):
-                start, level = number, depth if MENTION.search(line) else 7
-    section = lead[start:]
-    # In a list of the project's files, only the line next to the block can be its title.
-    return section[:1] * bool(section and HEADING.match(section[0])) + section[-1:]
+            # A subheading like "Code" or "Used by main.py" stays in its file's section.
+            if depth <= level or _own_paths(line) or USAGE.search(line):
+                current, level = line, depth if MENTION.search(line) else 7
+    return current, "".join(line for line in lead[-1:] if line != current)
 
 
 def _title(line: str) -> str:
@@ -99,9 +109,13 @@ def _title(line: str) -> str:
 
 def _subject(line: str) -> str:
     """The file that a line is about: the one that ends a sentence with a colon, or the first."""
-    paths: list[str] = MENTION.findall(line) or [""]
+    paths = _own_paths(line) or MENTION.findall(line)[:1] or [""]
     leads_on = not HEADING.match(line) and line.rstrip("`*: ").endswith(paths[-1])
     return paths[-1] if leads_on else paths[0]
+
+
+def _own_paths(line: str) -> list[str]:
+    return [path[0] for path in MENTION.finditer(line) if not RELATION.search(line[: path.start()])]
 
 
 def _is_command(block: CodeBlock) -> bool:

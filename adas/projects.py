@@ -15,8 +15,8 @@ from adas.markdown_files import BARE_NAMES, name_blocks
 
 MAX_FILES = 500
 NO_FILES = "The answer has no files. Hand in a mapping from each path to its text."
-NAME_KEYS = ("path", "filename", "file_path", "filepath", "file_name", "file", "name")
-TEXT_KEYS = ("content", "contents", "code", "text", "source")
+NAME_KEYS = ("path", "filename", "filepath", "file", "name")
+TEXT_KEYS = ("content", "contents", "code", "text", "source", "body", "filecontent")
 
 
 def read_project(answer: Any) -> dict[str, str]:
@@ -71,10 +71,11 @@ def _files(value: Any, fences_left: int = 2) -> Iterator[tuple[str, str]]:
 
 
 def _from_mapping(mapping: dict[str, Any]) -> Iterator[tuple[str, str]]:
-    name_key = next((key for key in NAME_KEYS if isinstance(mapping.get(key), str)), "")
-    text_key = next((key for key in TEXT_KEYS if key in mapping), "")
-    if name_key and text_key and (name_key != "name" or _is_path(mapping["name"], "")):
-        yield mapping[name_key], _content(mapping[name_key], mapping[text_key])
+    record = {key.replace("_", "").lower(): value for key, value in mapping.items()}
+    name_key = next((key for key in NAME_KEYS if isinstance(record.get(key), str)), "")
+    text_key = next((key for key in TEXT_KEYS if key in record), "")
+    if name_key and text_key and (name_key != "name" or _is_path(record["name"], "")):
+        yield record[name_key], _content(record[name_key], record[text_key])
         return
     for key, value in mapping.items():
         if _is_path(key, value):

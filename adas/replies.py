@@ -23,12 +23,14 @@ STRING_BODY = re.compile(r'(?s)(?:[^"\\]++|\\.)*+"')
 ESCAPE = re.compile(r'\\(?:["\\/bfnrt]|u[0-9a-fA-F]{4})|(\\)')
 # LaTeX commands that begin like a JSON escape. No text has a tab and then "imes".
 LATEX_COMMAND = re.compile(
-    r"\\(?:boxed|begin|beta|binom|b?bar|bmod|big[a-z]*|bullet|boldsymbol|frac|forall|fbox|neq|nabla"
-    r"|notin|right(?:arrow)?|rho|r(?:angle|floor|ceil)|text(?:[a-z]{2})?(?=\{)|tfrac|times|theta"
-    r"|tilde|triangle|therefore)(?![A-Za-z])"
+    r"\\(?:[bf][a-z]+|neq(?! =)|nabla|notin|n[gl]eq|right[a-z]*|rho|r(?:angle|floor|ceil|[Vv]ert)"
+    r"|text[a-z]{0,6}(?= ?\{)|tfrac|times|theta|tilde|triangle|therefore)(?![A-Za-z])"
 )
 # These might also be a line break or a tab before a short name, as in "\ne = 2".
-SHORT_COMMAND = re.compile(r"(?<=[ $({])\\(?:to|ne|nu|not|tan|tau|top|rm)(?![\w.]| ?[:=])")
+SHORT_COMMAND = re.compile(
+    r"(?<=[ $({])\\(?:to|ne|nu|not|nmid|tanh?|tau|top|rm)(?![\w.]| ?[:=])"
+    r"|(?<=\w)(?<!\\[nt])\\t(?:o|anh?)(?= [\w\\])"
+)
 
 
 def read_object(text: str, fields: Collection[str]) -> dict[str, Any]:

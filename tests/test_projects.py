@@ -154,3 +154,59 @@ PIECES = ["```", "~~~", "\n", "### ", "main.py", "python", '"""', "{", '"', ":",
 def test_any_markdown_gives_files_or_a_reason(text):
     with suppress(ValueError):
         assert all(path and isinstance(code, str) for path, code in read_project(text).items())
+
+
+def two_files(section):
+    days = section.format(name="days.py", other="main.py") + "\n```python\nx = 1\n```\n"
+    return days + section.format(name="main.py", other="days.py") + "\n```python\nx = 2\n```\n"
+
+
+TWO_FILES = {"days.py": "x = 1\n", "main.py": "x = 2\n"}
+
+
+@pytest.mark.parametrize(
+    "section",
+    [
+        "{name}\n=======\nThis one needs {other}.",
+        "File: {name}\nThis one needs {other}.",
+        "`{name}`\n\nThis one needs {other}.\n",
+        "### Helper for {other}: `{name}`",
+        "1. **{name}** - goes with {other}",
+        "Here is `{name}`, which works with `{other}`:",
+        "Save this as {name}, next to {other}:",
+        "### {name}\nIt needs:\n- {other}",
+        "### {name}\n**Used by `{other}`**",
+    ],
+)
+def test_a_file_that_is_only_mentioned_gives_no_name(section):
+    assert read_project(two_files(section)) == TWO_FILES
+
+
+@pytest.mark.parametrize(
+    "ending",
+    [
+        "### Notes on main.py\n```python\nf()\n```",
+        "### Expected result of main.py\n```\n3\n```",
+        "### main.py explained\n```python\nf()\n```",
+        "**main.py**\n```\nuv run main.py\n```",
+        "Its files:\n```\nmain.py\ndays.py\n```",
+    ],
+)
+def test_a_section_about_a_file_does_not_replace_it(ending):
+    assert read_project(two_files("### {name}") + ending) == TWO_FILES
+
+
+@pytest.mark.parametrize("heading", ["main.py, second attempt", "A corrected copy of main.py"])
+def test_a_revision_replaces_a_file(heading):
+    answer = two_files("### {name}") + f"### {heading}\n```python\nx = 3\n```"
+    assert read_project(answer) == TWO_FILES | {"main.py": "x = 3\n"}
+
+
+def test_a_bare_block_after_a_sentence_stays_in_its_readme():
+    readme = "# Days\nRun it.\n```\ndays 3\n```\nThat is all\n"
+    answer = f"### README.md\n```markdown\n{readme}```\n" + two_files("### {name}")
+    assert read_project(answer) == TWO_FILES | {"README.md": readme}
+
+
+def test_a_files_keys_may_be_in_camel_case():
+    assert read_project([{"fileName": "a.py", "fileContent": "x"}]) == {"a.py": "x"}

@@ -71,6 +71,8 @@ def test_half_a_surrogate_pair_is_made_storable():
         r"36 \text{ m}^2",
         r"\left( \sqrt{2} \right) \cdot \underline{3}",
         r"C:\Users\Ann",
+        r"\bf x \backslash \framebox{3} \blacksquare",
+        r"x\to 0, 2\tan x \ngeq \textcolor{red}{5}",
         r"\d+\.\w",
     ],
 )
@@ -80,7 +82,13 @@ def test_backslashes_left_unescaped_are_read_as_written(written):
 
 @pytest.mark.parametrize(
     "text",
-    ["if x:\n\treturn y\n\ttimes = 2", "a\ne = 2\nu = 3", "\\boxed{1}\n", "x = 1\nnotin = 2"],
+    [
+        "if x:\n\treturn y\n\ttimes = 2",
+        "a\ne = 2\nu = 3",
+        "\\boxed{1}\n",
+        "x = 1\nnotin = 2",
+        "x = 1\neq = 2",
+    ],
 )
 def test_real_escapes_keep_their_meaning(text):
     assert read_object(json.dumps({"answer": text}), ["answer"]) == {"answer": text}

@@ -12,16 +12,17 @@ import re
 import sys
 import textwrap
 from contextlib import redirect_stderr, redirect_stdout, suppress
-from types import CodeType
+from types import CodeType, ModuleType
 from typing import Any
 
 DEFINITIONS = (ast.FunctionDef, ast.ClassDef, ast.Import, ast.ImportFrom)
+SET_UP = (ast.Assign, ast.AnnAssign, ast.For, ast.Try)
 
 
 def compiled(prompt: str, name: str, code: str) -> CodeType:
     """The answer as a whole function, or else as a body at whatever indentation fits."""
     flush = textwrap.dedent(code)
-    readings = [flush] if re.search(rf"(?m)^def {re.escape(name)}\b", flush) else []
+    readings = [flush] if re.search(rf"(?m)^(def {name}\b|{name} = lambda)", flush) else []
     bodies = [code] if code.lstrip("\r\n")[:1].isspace() else []
     bodies += [textwrap.indent(flush, "    "), f"    {code}"]
     readings += [f"{prompt.rstrip()}\n{body}" for body in bodies]
@@ -35,13 +36,15 @@ def define(prompt: str, name: str, blocks: list[str], namespace: dict[str, Any])
     """Run the last block with the function or its body, and the helpers in the other blocks."""
     defining = [n for n, code in enumerate(blocks) if re.search(rf"(?m)^ *def {name}\b", code)]
     bodies = [n for n, code in enumerate(blocks) if is_body(code)]
-    main = (defining or bodies or [len(blocks) - 1])[-1]
+    # A block with no `return` only repeats the signature.
+    whole = [n for n in defining if re.search(r"(?m)(^|:)[ \t]*(return|yield)\b", blocks[n])]
+    main = (whole or bodies or defining or [len(blocks) - 1])[-1]
     for number, code in enumerate(blocks):
         if number == main:
             exec(compiled(prompt, name, code), namespace)
             continue
         # Calls, and values set after the function, only show how it is used.
-        kinds = (*DEFINITIONS, ast.Assign, ast.AnnAssign) if number < main else DEFINITIONS
+        kinds = (*DEFINITIONS, *SET_UP) if number < main else DEFINITIONS
         for node in statements(code):
             if isinstance(node, kinds) and not binds(node, name):
                 with suppress(Exception):
@@ -65,7 +68,8 @@ def binds(node: ast.stmt, name: str) -> bool:
 
 def grade(prompt: str, test: str, entry_point: str, blocks: list[str]) -> None:
     # The tests get their own copy of the prompt's helpers, which the answer can't replace.
-    answer: dict[str, Any] = {"__name__": "answer"}
+    sys.modules["answer"] = module = ModuleType("answer")  # dataclasses look their module up
+    answer = vars(module)
     tests: dict[str, Any] = {"__name__": "tests"}
     exec(prompt, tests)
     exec(prompt, answer)

@@ -29,6 +29,11 @@ def grade(sandbox):
         "```python\ndef rest(x):\n    return x % 1\n```\nThen:\n"
         "```python\ndef truncate_number(number):\n    return rest(number)\n```",
         f"```python\ndef truncate_number(n):\n    return 0\n```\nBetter:\n```python\n{WHOLE}```",
+        f"```python\n{WHOLE}```\nIts signature:\n```python\ndef truncate_number(n): ...\n```",
+        f"import dataclasses\n@dataclasses.dataclass\nclass Part:\n    size: 'float'\n{WHOLE}",
+        "truncate_number = lambda number: number % 1",
+        "```python\ntry:\n    from math import fmod\nexcept ImportError:\n    pass\n```\n"
+        "```python\ndef truncate_number(number):\n    return fmod(number, 1)\n```",
     ],
 )
 def test_a_right_answer_passes_in_any_form(grade, answer):

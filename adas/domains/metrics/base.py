@@ -1,6 +1,7 @@
 """What every metric does, and the plainest one: an exact match."""
 
 from collections.abc import Sequence
+from itertools import takewhile
 from typing import Any
 
 from adas.domains.metrics.text import layers, parsed, same, text_ballot
@@ -8,6 +9,7 @@ from adas.domains.task_files import Row
 from adas.records.tasks import Score
 
 Schema = dict[str, Any]
+WRAPPERS = {"answer", "final_answer", "result", "output", "response"}
 
 
 class Metric:
@@ -51,6 +53,13 @@ class Metric:
 class Exact(Metric):
     def score(self, answer: Any, targets: Sequence[Any]) -> Score:
         readings = [parsed(layer) for layer in layers(parsed(answer))]
-        if any(same(reading, goal) for goal in map(parsed, targets) for reading in readings):
-            return Score(value=1)
+        for goal in map(parsed, targets):
+            # Round an object, any other key is a part of the answer: {"billing": {"city": ...}}.
+            depth = 1 + len(list(takewhile(_is_wrapper, readings)))
+            if any(same(each, goal) for each in readings[: depth if type(goal) is dict else None]):
+                return Score(value=1)
         return Score(value=0, feedback="The answer is not exactly an accepted one.", kind="wrong")
+
+
+def _is_wrapper(value: Any) -> bool:
+    return not isinstance(value, dict) or bool(value.keys() & WRAPPERS)

@@ -12,28 +12,33 @@ PLAIN_FORMS = str.maketrans("ＡＢＣＤＥＦＧＨＩＪ（）：’", f"{LET
 LATEX = re.compile(r"\\(?:text\w{0,2}|math\w{2}) ?\{([^{}]{0,200})\}|\\[()]")
 # "C is correct" is a conclusion at the start of a clause, but not after "neither A nor" or "if".
 IS_CORRECT = re.compile(
-    r"""(?mx) (?: ^ | (?<=[.;:][ ]) | \b (?i: so|thus|therefore|hence|think|only ) ,? [ ] )
+    r"""(?mx) (?: ^ | (?<=[.;:][ ]) | \b (?i: so|thus|therefore|hence|but|only
+        | (?:think|believe|conclude) (?:[ ]that)? ) ,? [ ] )
     [*(]{0,3} (?i: (?:option|choice) [ ] )? \(? ([A-J]) [*)]{0,3}
-    [ ] is [ ] (?:the[ ])? (?:correct|right|best|answer) \b (?![^.\n]{0,20}\b(?:if|unless)\b|\?)"""
+    [ ] (?:is|seems|(?:must|would)[ ]be) [ ] (?:the[ ])?
+    (?:correct|right|best|answer|most[ ](?:likely|appropriate|accurate)) \b
+    (?![^.\n]{0,20}\b(?:if|unless|wrong|incorrect)\b|\?)"""
 )
 I_PICK = re.compile(
     r"""(?x) (?: \b I (?:'d|'ll|[ ]would|[ ]will)? [ ] (?:choose|pick|select|go[ ]with)
-    | (?: \A | (?<=[.\n]) [ ]? | \b[Ss]o[ ] ) [Ii]t (?:'s|[ ]is|[ ]must[ ]be) )
-    [ ] (?:option[ ])? (?= [*(]{0,3} [A-J] [*)]{0,3} (?:[.,\n]|\Z) )"""
+    | (?: \A | (?<=[.\n]) [ ]? | \b(?:[Ss]o|I[ ]think)[ ] ) [Ii]t (?:'s|[ ]is|[ ]must[ ]be)
+    | \b (?:[Tt]his|[Tt]hat|which) [ ] (?:corresponds[ ]to|matches|is (?=[ ]option|[ ]choice)) )
+    [ ] (?:option[ ]|choice[ ])? (?= [*(]{0,3} [A-J] [*)]{0,3} (?:[.,\n]|\Z) )"""
 )
 # A letter alone, or one marked as a label: the A of "A dog" is neither.
 LABEL = re.compile(
-    r"(?is)\W*+(?:(?:option|choice)\W++)?([A-J])"
-    r"(?:\W*+\Z|[)\]}:*]|[.,]?\n|\.\s| [-(] ?|,? (?:because|as|since)\b)"
+    r"(?is)\W*+(?:(?:option|choice|letter)\W++)?([A-J])"
+    r"(?:\W*+\Z|[)\]}:*]|[.,]?\n|\.\s| [-(] ?|,? (?:because|as|since)\b|, not\b)"
 )
 ANOTHER_LABEL = re.compile(
-    r"(?:\b(?:or|and)|[,;/\n]) ?\(?([A-J])[).:]|(?<!\S)\(?([A-J])\) \S|\bor ([A-J])\b"
+    r"(?:\b(?:or|and)|[,;/\n]) ?(?:[Oo]ption )?\(?([A-J])[).:]|(?<!\S)\(?([A-J])\) \S"
+    r"|\bor ([A-J])\b"
 )
 ONLY_LETTERS = re.compile(r"(?:\W|\b(?:[A-J]|or|and)\b)*+")
 LETTER = re.compile(r"(?a)(?<![\w'])(?![AI] (?!or\b|and\b|is\b)[a-z])[A-J](?![\w'À-ž])")
 DENIAL = re.compile(
-    r"(?i)\W{0,5}(?:(?:is|was|seems|looks)(?:n't| not| wrong| incorrect| false| ruled out)"
-    r"|(?:can(?:'|no)t|could(?:n't| not)) be|fails|wrong|incorrect|no\b[,.])"
+    r"(?i)\W{0,5}(?:(?:is|was|seems|looks|must be) (?:wrong|incorrect|false|unlikely|ruled out)"
+    r"|(?:is|was|seems|looks|does|could|would|can) ?not|\w{2,6}n't|fails|wrong|incorrect|no\b[,.])"
 )
 
 
@@ -44,8 +49,8 @@ def read_choice(answer: Any, options: Mapping[str, str]) -> str | None:
         return None
 
     def mentions(part: str) -> set[str]:
-        named = {*LETTER.findall(part), _whole_option(part, options), _label(part)}
-        return {letter for letter in options if letter in named}
+        named = (_whole_option(part, options), _label(part))
+        return {*options.keys() & LETTER.findall(part), *filter(None, named)}
 
     if letter := _whole_option(text, options):
         return letter

@@ -16,6 +16,11 @@ ASCII_MARKS = str.maketrans("", "", string.punctuation + "、。")
 NUMBER = re.compile(
     r"(?<![\w.,])(-?)[$€£¥]?((?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?|\.\d+)(?![.,]?\d)"
 )
+# A fraction, a time, a version or a decimal with a comma is one token, with its marks.
+JOINED_DIGITS = re.compile(
+    r"(?<![\d.,])(?!\d{1,3}(?:,\d{3})++(?:\.\d++)?(?![.,]?\d)|\d++\.\d++(?![.,:/]\d))"
+    r"\d++(?:[.,:/⁄]\d++)++"
+)
 ADVICE = "Extra words cost as much as missing ones; a wrong number is 0."
 
 
@@ -49,9 +54,10 @@ class F1(Metric):
 
     def _words(self, text: str) -> set[str]:
         text = folded(text)
+        joined, text = JOINED_DIGITS.findall(text), JOINED_DIGITS.sub(" ", text)
         numbers = (Decimal(sign + size.replace(",", "")) for sign, size in NUMBER.findall(text))
         words = re.split(r"[\s-]", NUMBER.sub(" ", text))
-        return {*(f"{number.normalize():f}" for number in numbers), *map(_letters, words)}
+        return {*(f"{number.normalize():f}" for number in numbers), *joined, *map(_letters, words)}
 
 
 class DropF1(F1):

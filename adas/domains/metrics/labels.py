@@ -90,9 +90,10 @@ class Labels(Metric):
             words = f" {re.sub(r'[,.;:!?()]', ' ', whole)} "
             return {key for key in labels if f" {key} " in words or key == whole}
 
-        return labels.get(label_key(value)) or labels.get(
-            label_key(final_statement(spell(value), mentions))
-        )
+        if label := labels.get(label_key(value)):
+            return label
+        said = final_statement(spell(value), mentions)
+        return labels.get(label_key(said)) or labels.get(label_key(said.strip("*[]! \n")))
 
 
 @lru_cache(4)

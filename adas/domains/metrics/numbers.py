@@ -9,17 +9,18 @@ from adas.domains.metrics.conclusions import final_statement
 from adas.domains.metrics.text import spell, unwrap
 
 MAX_DIGITS = 100
-ASCII_FORMS = str.maketrans("，．－−–—‐‑／⁄\u00a0\u202f\u2009’", ",.------//   '")
+ASCII_FORMS = str.maketrans("，．－−–—‐‑‒―﹣／⁄\u00a0\u202f\u2009’", ",.---------//   '")
 SCALES = {"dozen": 12, "hundred": 100, "thousand": 10**3, "lakh": 10**5, "million": 10**6}
 SCALES |= {"crore": 10**7, "billion": 10**9, "trillion": 10**12}
 SCALES |= {"百": 100, "千": 10**3, "万": 10**4, "億": 10**8, "亿": 10**8}
-SCALE = re.compile(rf"(?i)[ -]?({'|'.join(SCALES)})(?:s?\b|(?<![a-z]))")
+SCALE = re.compile(rf"(?i)[ -]{{0,3}}({'|'.join(SCALES)})(?:s?\b|(?<![a-z]))")
 # Each turns one piece of LaTeX, Markdown or prose into what NUMBER reads.
 REWRITES = [
     (r"(?m)^A: (?=[^\n]*\s*\Z)", "Answer: "),  # as GSM8K's solutions end
     (r"\{,\}|,\\! ?", ","),
     (r"\\[,;: ]|\\q?quad|~", " "),
     (r"\\!|\\left|\\right|\\displaystyle|\\[()\[\]]|\^\{?\\circ\}?|\\degree", ""),
+    (r"\\(?:[Ll]arge|color\{\w{1,20}\}|pounds|euro)", ""),
     (r"\\([$%])", r"\1"),
     (r"\\(?:text\w{0,2}|math(?:rm|bf|it)|mbox) ?\{([^{}]{0,200})\}", r" \1"),
     (r"(?<!\d)\*\*|\*\*(?!\d)", ""),
@@ -45,19 +46,23 @@ NUMBER = re.compile(
     )""",
     re.VERBOSE,
 )
-WORKING = re.compile(r"\A(?:[\d\s.,$()]++(?:[-+*/x×÷][\d\s.,$()]++)++=)+")
+WORKING = re.compile(r"\A(?:[A-Za-z ]++=)?(?:[\d\s.,$()]++(?:[-+*/x×÷][\d\s.,$()]++)++=)+")
 # With any of these, the number is part of an expression or a bound, and not the answer itself.
-MATHS = re.compile(r"[\\√∛π∞±^≤≥≠]|\A\s*\d+!\s*\Z|\b(?:sqrt|pi|squared|cubed|factorial|root of)\b")
+MATHS = re.compile(
+    r"[\\√∛π∞±^≤≥≠]|\A\s*\d+!\s*\Z|\b(?:sqrt|pi|squared|cubed|factorial|root of)\b"
+    r"|[(\[]-?\d++,\d++[)\]]|\|-?\d++\|"  # a pair, an interval or an absolute value
+)
 BEFORE = re.compile(
-    r"""(?ix) (?: \b (?:not|n't|never|than|least|most|log|ln|sin|cos|tan|exp) | n't (?:[ ]be)?
-    | not[ ]be | (?<![-=])[<>]=? | [\w)][ ]?[+×÷/] | [\w)]\* | [\w)][ ]\*[ ] | \b[b-z][ ]?-[ ]? )
-    [ ({$]* \Z"""
+    r"""(?ix) (?: \b (?:not|n't|never|than|least|most|twice|half[ ]of|log|ln|sin|cos|tan|exp)
+    | n't (?:[ ]be)? | not[ ]be | (?<![-=])[<>]=? | [\w)][ ]?[+×÷/] | [\w)]\* | [\w)][ ]\*[ ]
+    | \b[b-z][ ]?-[ ]? ) [ ({$]* \Z"""
 )
 AFTER = re.compile(
     r"""(?x) [⁰¹²³⁴-⁹] | (?:k|K|M|B|bn)\b | \+
     | [ ]? (?:[+×÷<>] | [-*/][ ]?[a-gi-rt-z]\b | \*[ ]?\d)
     | [ ]? (?![ap]\.m|a[ ]) [a-fi-knp-rt-z] (?![^\W\d]|['/]) | [ ]or[ ](?:more|less|fewer|so)\b
-    | [ ]is[ ](?:wrong|incorrect|not)\b | [ ]and[ ]a[ ]half | [ ](?:third|quarter|fifth|tenth)s\b"""
+    | [ ]is[ ](?:wrong|incorrect|not)\b | [ ](?:third|quarter|fifth|tenth)s\b
+    | [ ]and[ ](?:a|one)[ -](?:half|third|quarter) | [ ](?i:mil|mn|bn|mio|millones|millionen)\b"""
 )
 
 

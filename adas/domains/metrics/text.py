@@ -12,7 +12,7 @@ from typing import Any
 from adas.replies import storable
 
 # Typographic forms, and superscripts, which Unicode's own folding would turn into plain digits.
-PLAIN_FORMS = str.maketrans("‘’ʼ“”„‐‑–—−", "'''\"\"\"-----") | str.maketrans(
+PLAIN_FORMS = str.maketrans("‘’ʼ´′“”„‐‑‒–—−", "'''''\"\"\"------") | str.maketrans(
     {"²": "^2", "³": "^3", "\u200b": "", "\ufeff": ""}
 )
 JSON_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,99})(?:\.[0-9]{1,99})?(?:[eE][-+]?[0-9]{1,3})?")
