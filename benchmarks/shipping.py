@@ -15,7 +15,13 @@ from adas.cli import export
 from simulation.server import Server
 
 CALLS = 40
-SIZED = [("cot", "qa"), ("cot", "coding"), ("test_driven", "coding"), ("shell_agent", "coding")]
+SIZED = [
+    ("cot", "qa", []),
+    ("cot", "qa", ["subject", "body"]),
+    ("cot", "coding", []),
+    ("test_driven", "coding", []),
+    ("shell_agent", "coding", []),
+]
 
 
 def median_ms(work, count=CALLS):
@@ -28,8 +34,8 @@ def median_ms(work, count=CALLS):
     return statistics.median(times) * 1000
 
 
-def exported(path, design, domain):
-    export.run(design, path, True, None, model="m", domain=domain)
+def exported(path, design, domain, **settings):
+    export.run(design, path, True, None, model="m", domain=domain, **settings)
     return path
 
 
@@ -45,9 +51,12 @@ def main(folder, server):
     print(f"An export adds {median_ms(lambda: team.run('x')) - bare:.1f} ms")
     cold = median_ms(lambda: adas.run_design("cot", "x", model="m", domain="qa"), 3)
     print(f"run_design adds {cold - bare:.0f} ms (median of 3)")
-    for design, domain in SIZED:
-        text = exported(folder / "sized.py", design, domain).read_text("utf-8")
-        print(f"{design}, {domain}: {len(text.splitlines())} lines, {len(text) / 1000:.0f} kB")
+    for design, domain, columns in SIZED:
+        text = exported(folder / "sized.py", design, domain, input_column=columns).read_text(
+            "utf-8"
+        )
+        size = f"{len(text.splitlines())} lines, {len(text) / 1000:.0f} kB"
+        print(f"{design}, {domain}{' with data' if columns else ''}: {size}")
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import os
 import threading
 import weakref
 from contextlib import ExitStack
@@ -41,16 +42,18 @@ class Loaded:
         self.design, self._settings = design, settings
         self._journal, self._environment = UnsavedJournal(), Environment.read()
         self._client, self._lock = self._new_client(), threading.Lock()
-        self._numbers = itertools.count()
+        self._numbers, self._process = itertools.count(), os.getpid()
         with ExitStack() as stack:
             self._harness = stack.enter_context(open_harness(settings))
             lend_tasks(self._harness, run)
             _ = self._harness.sandbox.isolation, self._harness.installed(design.code)
-            self._close = weakref.finalize(self, stack.pop_all().close)
+            self._close = weakref.finalize(self, _close_in, self._process, stack.pop_all())
         self._answers = answer_form(design.code, self._harness.domain)
 
     def __call__(self, task: Any) -> Any:
         settings, client = self._settings, self._client
+        if os.getpid() != self._process:
+            raise AdasError("This function was loaded before a fork. Load it in each worker.")
         if not self._close.alive:
             raise AdasError("This function was closed. Load the design again.")
         job = Task(id=SINGLE_TASK, inputs=record_text(settings.input_column, task))
@@ -97,3 +100,9 @@ class Loaded:
         if self._settings.budget_usd is None:  # a search's default cap would stop a service
             client.budget.cap = math.inf
         return client
+
+
+def _close_in(process: int, stack: ExitStack) -> None:
+    """A forked worker that exits must leave its parent's sandbox alone."""
+    if os.getpid() == process:
+        stack.close()

@@ -16,7 +16,7 @@ from adas.evaluation.trials import SINGLE_TASK, seed_for
 from adas.projects import read_project
 from adas.records.outcomes import Outcome, ToolCall
 from adas.records.tasks import Task
-from adas.sandbox.packages import missing_package_advice
+from adas.sandbox.packages import MISSING, missing_package_advice
 from adas.sandbox.pool import Sandbox
 from adas.sandbox.workspaces.delivery import some
 from adas.sandbox.workspaces.git import place_in_checkout
@@ -43,7 +43,7 @@ class Output:
     why_no_files: str = ""
     patch: str = ""
     tests: dict[str, Any] | None = None  # {ok, stdout, stderr, command, changed_since}
-    advice: str = ""  # which --with would supply a module that was missing
+    advice: str = ""  # what would supply a module that was missing
 
 
 def run_design(
@@ -174,4 +174,14 @@ def _advice(tests: dict[str, Any] | None, calls: list[ToolCall], project: Tree) 
     results = [tests, *(call.result for call in calls)]
     ran = [each for each in results if isinstance(each, dict) and "stderr" in each]
     printed = "\n".join(f"{each.get('stdout')}\n{each['stderr']}" for each in ran)
-    return missing_package_advice(printed, project.paths())
+    return missing_package_advice(printed, project.paths()) or _path_advice(tests, project)
+
+
+def _path_advice(tests: dict[str, Any] | None, project: Tree) -> str:
+    """An editable install names the user's folder, which the sandbox can't see."""
+    for module in MISSING.findall(f"{tests['stdout']}\n{tests['stderr']}" if tests else ""):
+        for path in project.paths():
+            folder, _, rest = path.rpartition(f"/{module}")
+            if folder not in ("", "src") and rest in (".py", "/__init__.py"):
+                return f"To import {module}, start --test_command with PYTHONPATH={folder}"
+    return ""

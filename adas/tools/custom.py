@@ -5,6 +5,7 @@ import functools
 import inspect
 import json
 import logging
+import os
 import sys
 import threading
 import traceback
@@ -66,13 +67,13 @@ class CustomTools:
 
     def __init__(self, seconds: float):
         self._seconds = seconds
-        self._loop: asyncio.AbstractEventLoop | None = None
+        self._loops: dict[int, asyncio.AbstractEventLoop] = {}  # by process: an export may fork
         self._lock = threading.Lock()
         self._reported: set[tuple[str, type]] = set()
 
     def close(self) -> None:
-        if self._loop:
-            self._loop.call_soon_threadsafe(self._loop.stop)
+        if loop := self._loops.get(os.getpid()):
+            loop.call_soon_threadsafe(loop.stop)
 
     def tool(self, function: Callable[..., Any], name: str = "") -> Tool:
         name = name or getattr(function, "__name__", "")
@@ -151,10 +152,10 @@ class CustomTools:
 
     def _event_loop(self) -> asyncio.AbstractEventLoop:
         with self._lock:
-            if not self._loop:
-                self._loop = asyncio.new_event_loop()
-                threading.Thread(target=self._loop.run_forever, daemon=True).start()
-            return self._loop
+            if not (loop := self._loops.get(os.getpid())):
+                loop = self._loops[os.getpid()] = asyncio.new_event_loop()
+                threading.Thread(target=loop.run_forever, daemon=True).start()
+            return loop
 
 
 async def _listed(items: AsyncIterable[Any]) -> list[Any]:

@@ -334,3 +334,29 @@ def test_tools_go_by_their_files_names_and_may_import_its_neighbours(export, tmp
     sys.path.remove(str(lib))
     del sys.modules["factory"]
     assert module.run("x") == [0, 1]
+
+
+FORKING = """
+import os, signal, openai, team0
+def ask():
+    return team0.run("pens", openai.AsyncOpenAI()), team0.own_client(team0.MODELS["m"])
+first, client = ask()
+if not os.fork():
+    signal.alarm(60)
+    second, other = ask()
+    print(first, second, client is other, flush=True)
+    os._exit(0)
+os.wait()
+"""
+
+
+def test_a_forked_worker_shares_no_loop_or_connection_with_its_parent(export, server, tmp_path):
+    server.agent = echo
+    (tmp_path / "tools.py").write_text(TOOLS)
+    (tmp_path / "pens.txt").write_text("7")
+    code = forward('return self.stock(LLMAgentBase(["answer"], "A")([taskInfo], "Go.")[0])')
+    export(code, tools=["tools.py"])
+    done = subprocess.run(
+        [sys.executable, "-c", FORKING], cwd="app", capture_output=True, text=True
+    )
+    assert done.stdout == "7 7 False\n", done.stderr

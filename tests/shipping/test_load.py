@@ -139,3 +139,16 @@ def test_a_row_of_the_data_is_shown_as_the_search_showed_it(export, server, reco
     adas.run_design("cot", row, input_column=columns, **QA)
     export("cot", **data).run(row)
     assert [request.messages for request in server.requests] == [expected] * 4
+
+
+def test_a_forked_worker_is_refused_and_leaves_the_sandbox_alone(server, monkeypatch):
+    answer = adas.load("cot", **QA)
+    _, _, (_, stack), _ = answer._close.peek()
+    with stack:
+        before = descendants()
+        with monkeypatch.context() as forked:
+            forked.setattr("os.getpid", lambda: -1)
+            with pytest.raises(adas.AdasError, match="in each worker"):
+                answer("a")
+            answer.close()
+        assert set(descendants()) >= set(before) != set()

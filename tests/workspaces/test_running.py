@@ -286,3 +286,11 @@ def test_the_user_is_told_why_an_answers_files_were_not_used(adas, server, repo)
     server.agent = lambda request: {"answer": {"lib.py": FIXED, "/app/x.py": ""}}
     result = adas("run", "cot", *RUN[2:], "--repo", repo)
     assert "'/app/x.py' is not a path inside the project" in result.stderr
+
+
+def test_a_package_in_another_folder_gets_advice_that_works(run, server, tmp_path):
+    repo = checkout(tmp_path / "repo", {"packages/core/lib/__init__.py": ""})
+    engineer(server, tool_call("write", path="packages/core/lib/__init__.py", text=FIXED))
+    advice = run(repo=repo, test_command=CHECK).advice
+    assert advice.endswith("PYTHONPATH=packages/core")
+    assert run(repo=repo, test_command=f"{advice.split()[-1]} {CHECK}").tests["ok"]

@@ -3,6 +3,7 @@
 import argparse
 import asyncio
 import copy
+import os
 import random
 import signal
 import sys
@@ -31,8 +32,11 @@ def task_text(task: Any) -> str:
 
 
 @cache
-def spare_loop() -> asyncio.AbstractEventLoop:
-    """For an async client that is given to `run`. Its connections need one lasting loop."""
+def spare_loop(process: int) -> asyncio.AbstractEventLoop:
+    """For an async client that is given to `run`. Its connections need one lasting loop.
+
+    A forked process has none of its parent's threads, so each has its own.
+    """
     loop = asyncio.new_event_loop()
     threading.Thread(target=loop.run_forever, daemon=True).start()
     return loop
@@ -101,7 +105,7 @@ class Exported:
     def _solve(self, task: Any, client: Any, loop: Any, failures: list[Exception]) -> Any:
         def wait(reply: Any) -> Any:
             with self._lock:
-                running = loop or spare_loop()
+                running = loop or spare_loop(os.getpid())
             return asyncio.run_coroutine_threadsafe(asyncio.wait_for(reply, None), running).result()
 
         def ask(request: dict[str, Any]) -> Reply:

@@ -110,11 +110,13 @@ def own_client(spec: dict[str, Any]) -> Any:
     except KeyError as error:
         raise InputError(f"{spec['name']} needs the variable {error}, or a client.") from None
     url = next(filter(None, map(os.getenv, spec["url_env"])), url)
-    return connect(url, (key or "none").strip(), headers, spec["timeout"], bool(spec["url_env"]))
+    key = (key or "none").strip()
+    return connect(url, key, headers, spec["timeout"], bool(spec["url_env"]), os.getpid())
 
 
 @cache
-def connect(url: str, key: str, headers: Any, timeout: float, is_usual: bool) -> Any:
+def connect(url: str, key: str, headers: Any, timeout: float, is_usual: bool, process: int) -> Any:
+    """One for each process, or a forked one would read replies from its parent's connections."""
     import openai
 
     address, _, query = url.partition("?")
