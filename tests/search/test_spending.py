@@ -111,6 +111,19 @@ def test_a_rule_that_comes_with_an_example_is_kept(search, server):
     assert run.designs[1].effect.outcome == "kept"
 
 
+def test_a_combination_gets_no_credit_for_the_leaders_own_edits(search, server):
+    def meta(request):
+        number = len(server.of("meta"))
+        return adding(
+            ALL_RULES.partition(" Send any lawyer")[0] if number == 3 else f"Hm {number}."
+        )
+
+    server.meta = meta
+    run = search(changes=["repair", "combine"], n_generation=5)
+    assert (run.designs[5].change, run.designs[5].effect.outcome) == ("combine", "dropped")
+    assert run.best.label == "3"
+
+
 def test_combinations_that_keep_failing_become_rare(search, server):
     server.meta = lambda request: adding(f"Read it {len(server.of('meta'))} times.")
     run = search(changes=["repair", "combine"], n_generation=20)

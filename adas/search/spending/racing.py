@@ -8,6 +8,7 @@ from adas.evaluation.phrases import count
 from adas.evaluation.racing import can_still_lead, stages
 from adas.records.designs import Design
 from adas.records.scores import Evaluation
+from adas.search.history import is_validated
 from adas.search.spending.effects import with_effect
 from adas.search.testing import Tester
 from adas.store.ranking import costs, merit
@@ -36,7 +37,21 @@ def race(
             reason = f"Unlikely to overtake the leader, after {count(size, 'validation task')}."
             return with_effect(tester, tester.scored_so_far(design), beside, False, reason)
     design = tester.validated(design)
+    if not (history.is_noisy or is_validated(leader)) and outcome(tester, design, theirs, bar)[0]:
+        bar = max(bar, merit(theirs) + _gained_since(tester, leader, theirs, design))
     return with_effect(tester, design, beside, *outcome(tester, design, theirs, bar))
+
+
+def _gained_since(tester: Tester, leader: Design, validation: Evaluation, rival: Design) -> float:
+    """The leader's own gain since its line was validated, on the tasks where the rival gains.
+
+    A rival that was built on the leader would otherwise get the credit for the leader's edits.
+    """
+    before = {task: score or 0 for task, score in validation.task_scores.items()}
+    theirs = rival.evaluation.task_scores if rival.evaluation else {}
+    tasks = [task for task in tester.valid if (theirs.get(task.id) or 0) > before.get(task.id, 1)]
+    trials = tester.run(leader, [(task, 0) for task in tasks])
+    return sum((trial.score or 0) - before[trial.task] for trial in trials) / len(tester.valid)
 
 
 def outcome(tester: Tester, design: Design, theirs: Evaluation, bar: float) -> tuple[bool, str]:
