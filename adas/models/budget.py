@@ -62,7 +62,7 @@ class Budget:
     def _explain(self, most: float) -> str:
         aside = f", ${self.set_aside:.2f} was kept for the verdict" if self.set_aside else ""
         return (
-            f"The budget of ${self.cap:g} is reached: ${self.spent:.2f} is spent"
+            f"The budget of ${self.cap:g} is reached: ${self.spent:.2f} was spent"
             f"{aside} and the next call could cost ${most:.2f}. "
             "Run the same command with a higher --budget_usd to go on."
         )
