@@ -103,6 +103,8 @@ def test_a_right_number_scores_without_any_extra(target, answer):
         (9, "not 9"),
         (9, "more than 9"),
         (9, "at least 9"),
+        (9, "The answer is over 9."),
+        (9, "just under $9"),
         (9, "x > 9"),
         (0.3, r"0.\overline{3}"),
         (30, r"April gives \boxed{30}, and May has 1 more: \boxed{31}"),
@@ -296,3 +298,11 @@ def test_different_objects_are_different_votes():
     votes = [{"refund": True}, '{"Refund": true}', {"escalate": True}]
     first, same, other = map(opened("qa").ballot, votes)
     assert first == same != other
+
+
+@pytest.mark.parametrize(
+    ("answer", "letter"),
+    [("(C) Oslo", None), ("Answer: C. oslo", None), ("**C)** Rome", "C"), ("C) the capital", "C")],
+)
+def test_a_letter_with_another_options_words_picks_neither(answer, letter):
+    assert read_choice(answer, {"A": "Paris", "B": "Oslo", "C": "Rome"}) == letter

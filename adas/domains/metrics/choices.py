@@ -57,8 +57,14 @@ def read_choice(answer: Any, options: Mapping[str, str]) -> str | None:
     text = LATEX.sub(r"\1", text).translate(PLAIN_FORMS).replace("です", "")
     text = I_PICK.sub(" answer: ", IS_CORRECT.sub(r" answer: (\1).\n", text))
     statement = final_statement(text, mentions)
-    letter = _whole_option(statement, options) or _label(statement)
-    return letter if letter in options else None
+    if letter := _whole_option(statement, options):
+        return letter
+    if not (label := LABEL.match(statement)) or (letter := _label(statement)) not in options:
+        return None
+    # One option's letter with another's words picks neither.
+    rest = normal(statement[label.end() :])
+    named = [each for each, option in options.items() if option and normal(option) == rest]
+    return letter if letter in named or not named else None
 
 
 def _whole_option(text: str, options: Mapping[str, str]) -> str | None:

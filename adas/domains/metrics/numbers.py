@@ -54,6 +54,7 @@ MATHS = re.compile(
 )
 BEFORE = re.compile(
     r"""(?ix) (?: \b (?:not|n't|never|than|least|most|twice|half[ ]of|log|ln|sin|cos|tan|exp)
+    | \b (?: (?<!left[ ]) over | under | above | below )
     | n't (?:[ ]be)? | not[ ]be | (?<![-=])[<>]=? | [\w)][ ]?[+×÷/] | [\w)]\* | [\w)][ ]\*[ ]
     | \b[b-z][ ]?-[ ]? ) [ ({$]* \Z"""
 )
