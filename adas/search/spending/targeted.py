@@ -35,7 +35,7 @@ class Targeted:
     sure: float = 0.75  # that an edit fixes something, before it is built on; the priors are wary
     merges: bool = True
     checks_spread: bool = True
-    trials_per_validation: float = 8  # between two validations, as a multiple of the cost of one
+    trials_per_validation: float = 4  # between two validations, as a multiple of the cost of one
 
     def try_out(self, candidate: Candidate) -> None:
         child, plan, tester = candidate.design, candidate.plan, candidate.tester
