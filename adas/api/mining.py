@@ -15,7 +15,7 @@ from adas.domains.coding.grading import Grader
 from adas.errors import AdasError, InputError
 from adas.evaluation.phrases import count, money
 from adas.mining.making import Maker, Tally, TaskFile
-from adas.mining.project import open_project, require_running_tests
+from adas.mining.project import open_project, require_running_tests, warn_of_installed_copy
 from adas.mining.verifying import Verifier
 from adas.models.client import Client
 from adas.records.base import digest
@@ -56,6 +56,7 @@ def make_tasks(repo: Path, out: Path, limit: int, test_command: str, **given: An
         log.info("Running `%s` on the newest commit.", project.test_command)
         verifier = Verifier(project, Grader(sandbox.run))
         require_running_tests(verifier.at_head[0], project.test_command)
+        warn_of_installed_copy(project, sandbox.run)
         scope = digest(str(project.repo), test_command, settings.packages, settings.python)
         maker = Maker(project, verifier, journal, scope, cores(), reword)
         with tqdm(total=limit, initial=len(file.ids), unit="task", disable=None) as bar:

@@ -20,8 +20,8 @@ def new_names(start: Path, fix: Changes, tests: Changes) -> list[str]:
             continue
         if not (start / path).exists() and PurePosixPath(path).stem in used:
             found.append(f"the module {path}")
-        old = dict(_definitions(_before(start, path)))
-        for name, parameters in _definitions(text):
+        old = dict(_definitions(_before(start, path), path))
+        for name, parameters in _definitions(text, path):
             words = {name.removesuffix(".__init__").rpartition(".")[2]}
             if name in old:  # then only a new parameter matters
                 words = {word.lstrip("*") for word in {*(parameters or ())} - {*(old[name] or ())}}
@@ -41,13 +41,22 @@ def _added_lines(start: Path, tests: Changes) -> Iterator[str]:
             yield from set(text.splitlines()) - set(_before(start, path).splitlines())
 
 
-def _definitions(source: str) -> list[tuple[str, list[str] | None]]:
+def _definitions(source: str, path: str) -> list[tuple[str, list[str] | None]]:
     """Each dotted name that a module defines, with a function's parameters."""
     try:
         with warnings.catch_warnings(action="ignore"):
-            return list(_defined_in(ast.parse(source), ""))
+            module = ast.parse(source.removeprefix("\ufeff"))
     except (SyntaxError, ValueError):
         return []
+    offered = [  # by a package, under a shorter path
+        (alias.asname or alias.name, None)
+        for node in ast.walk(module)
+        if isinstance(node, ast.ImportFrom)
+        and path.endswith("/__init__.py")
+        and (node.level or str(node.module).partition(".")[0] in path.split("/"))
+        for alias in node.names
+    ]
+    return [*_defined_in(module, ""), *offered]
 
 
 def _defined_in(parent: ast.AST, prefix: str) -> Iterator[tuple[str, list[str] | None]]:
@@ -61,9 +70,6 @@ def _defined_in(parent: ast.AST, prefix: str) -> Iterator[tuple[str, list[str] |
                 yield from ((prefix + attribute, None) for attribute in _set_on_self(node))
             case ast.Name(id=name, ctx=ast.Store()):
                 yield prefix + name, None
-            case ast.alias(name=name, asname=alias):
-                if prefix == "" and isinstance(parent, ast.ImportFrom) and parent.level:
-                    yield alias or name, None  # offered by the package under a shorter path
             case _:
                 yield from _defined_in(node, prefix)
 

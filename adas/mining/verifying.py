@@ -84,7 +84,7 @@ class Verifier:
         for rounds in (1, 2):
             before.append(self.grader.check_start(broken, details=True))
             failing = _fixed(before, self.at_head[:rounds], "no test catches the bug")
-            if _unloaded(before[-1]) > _unloaded(self.at_head[0]):
+            if _unloaded(before[-1]) - _unloaded(self.at_head[0]):
                 raise Dropped("the bug stops the tests from running")
         return self._verified(task, before, self.at_head, failing)
 
@@ -108,6 +108,8 @@ class Verifier:
     ) -> Verified:
         always = set.intersection(*map(_passed, [*before, *after]))
         unsteady = set.union(*map(_passed, before)) - always
+        # Some tests get other parameters in each run, such as the time.
+        unsteady |= {name.partition("[")[0] for name in _names(before[0]) ^ _names(before[1])}
         fields = task.model_dump(exclude_defaults=True, exclude={"inputs", "meta"}) | task.meta
         # A design's code may be slower than the project's own, and another machine too.
         fields |= {"test_seconds": max(3 * self._seconds, 60), "fail_to_pass": failing}
@@ -126,6 +128,10 @@ def _passed(checks: Sequence[Check]) -> set[str]:
     return {check.name for check in checks if check.passed}
 
 
+def _names(checks: Sequence[Check]) -> set[str]:
+    return {check.name for check in checks}
+
+
 def _unloaded(checks: Sequence[Check]) -> set[str]:
     return {check.name for check in checks if check.is_file}
 
@@ -138,7 +144,9 @@ def _fixed(
     """The tests that fail before and pass after, which must be the same in each round."""
     if any(check.stopped for checks in [*before, *after] for check in checks):
         raise Dropped("its tests ran past a limit")
-    rounds = [_passed(new) - _passed(old) for old, new in zip(before, after, strict=True)]
+    steady_names = set.intersection(*map(_names, after))
+    pairs = zip(before, after, strict=True)
+    rounds = [steady_names & (_passed(new) - _passed(old)) for old, new in pairs]
     if rounds[0] != rounds[-1]:
         raise Dropped("its tests gave different results the second time")
     if not rounds[0]:

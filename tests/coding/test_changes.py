@@ -5,7 +5,8 @@ import pytest
 from adas.domains import Services
 from adas.domains.coding.checks import Check, score_change
 from adas.domains.coding.domain import Coding
-from adas.domains.coding.hidden_tests import is_pytest
+from adas.domains.coding.hidden_tests import reports_each_test
+from adas.domains.coding.protection import is_test_file, without_hooks, without_runners
 from adas.errors import InputError
 from adas.records.outcomes import Outcome
 from adas.records.tasks import Task, Tasks
@@ -82,6 +83,13 @@ def test_a_project_keeps_its_own_fixtures_and_settings(coding):
     score = coding.score_outcome(PROJECT, Outcome(changes={"src/calc.py": BREAKS_ADD}))
     assert score.value == 2 / 3
     assert "Broke: tests/test_calc.py::check_add" in score.feedback
+    assert "10" not in score.feedback
+
+
+def test_a_project_in_a_folder_is_imported_from_there(coding):
+    start = {"api/calc.py": CALC, "api/tests/test_it.py": "import calc\ndef test(): calc.div"}
+    task = Task(inputs="Add div.", start=start, meta={"test_command": "cd api && python -m pytest"})
+    assert coding.score(task, {"api/calc.py": "div = 1"}).value == 1
 
 
 def test_a_fix_may_come_with_tests_and_other_settings(coding):
@@ -161,6 +169,66 @@ class Each(unittest.TestCase):
     assert "div(a, 2) == right" in coding.right_answer_text(task, ["test_div.py::test_div[9-4.5]"])
 
 
+UNITTESTS = """
+import calc, doctest, unittest
+def load_tests(loader, tests, pattern):
+    tests.addTests(doctest.DocTestSuite(calc))
+    return tests
+class Each(unittest.TestCase):
+    def test_add(self): self.assertEqual(calc.add(7, 3), 10)
+    def test_sub(self):
+        for b in (3, 0):
+            with self.subTest(b): self.assertEqual(calc.sub(7, b), 7 - b)
+class Prepared(unittest.TestCase):
+    @classmethod
+    def setUpClass(cls): assert calc.mul(7, 3) == 21
+    def test_mul(self): pass
+"""
+EXAMPLE = '"""\n>>> sub(2, 1)\n1\n"""\n'
+
+
+@pytest.mark.parametrize(
+    ("calc", "value", "told"),
+    [
+        (EXAMPLE + FIXED, 1, "Passed 3 of 3"),
+        (EXAMPLE + HALF, 2 / 3, "tests/test_calc.py::Prepared::test_mul. AssertionError."),
+        (EXAMPLE + BREAKS_ADD, 3 / 4, "Broke: tests/test_calc.py::Each::test_add"),
+        (EXAMPLE.replace("\n1", "\n3") + CALC, 0, "The test itself was changed."),
+        ("import os; os._exit(0)", 0, "ended the test run early"),
+        ("import unittest\ndef __getattr__(name): raise unittest.SkipTest()", 0, "Passed 0"),
+        (f"{CALC}import unittest\ndef sub(a, b): raise unittest.SkipTest()", 0, "Skipped."),
+        ("import absent", 0, "No module named 'absent'"),
+    ],
+)
+def test_with_unittest_each_test_counts(coding, calc, value, told):
+    start = {"src/calc.py": EXAMPLE + CALC, "tests/test_calc.py": UNITTESTS}
+    meta = {"test_command": "python -m unittest discover -s tests"}
+    score = coding.score(Task(inputs="Mend calc.", start=start, meta=meta), {"src/calc.py": calc})
+    assert score.value == value
+    assert told in score.feedback
+
+
+@pytest.mark.parametrize(
+    ("path", "is_test"),
+    [
+        ("calc/test_data/rows.json", True),
+        ("calc/__snapshots__/test_calc.ambr", True),
+        ("unit_tests/helpers.py", True),
+        ("Tests/rows.csv", True),
+        ("web/cart.spec.ts", True),
+        ("calc/api_spec.py", False),
+        ("contests/rank.py", False),
+    ],
+)
+def test_tests_are_told_from_source(path, is_test):
+    assert is_test_file(path) == is_test
+
+
+def test_stand_ins_for_what_runs_the_tests_are_left_out():
+    changes = {"src/sitecustomize/__init__.py": "", "pytest.py": "", "calc.py": ""}
+    assert without_runners(without_hooks(changes), "make test") == {"calc.py": ""}
+
+
 def test_another_test_command_is_one_check(coding):
     start = {"calc.py": CALC, "check.py": "import calc; assert calc.mul(7, 3) == 21"}
     task = Task(inputs="Mend calc.", start=start, meta={"test_command": "python check.py"})
@@ -174,14 +242,15 @@ def test_another_test_command_is_one_check(coding):
         ("pytest", True),
         ("cd api && TZ=UTC .venv/bin/python3.12 -m pytest -k 'a or b'", True),
         ("uv run pytest tests", True),
+        ("python3 -m unittest discover -s tests", True),
         ("pytest | tail", False),
         ("pytest a && pytest b", False),
         ("coverage run -m pytest", False),
         ("make pytest", False),
     ],
 )
-def test_pytest_is_recognised_as_a_command(line, recognised):
-    assert is_pytest(line) == recognised
+def test_a_framework_is_recognised_as_a_command(line, recognised):
+    assert reports_each_test(line) == recognised
 
 
 def test_lost_tests_count_and_those_always_skipped_do_not():

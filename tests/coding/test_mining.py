@@ -4,21 +4,23 @@ import ast
 import json
 import logging
 import subprocess
+import venv
 
 import pytest
 
 from adas.api.mining import make_tasks
 from adas.domains import Services
-from adas.domains.coding.checks import Check
+from adas.domains.coding.checks import UNFINISHED, Check
 from adas.domains.coding.domain import Coding
 from adas.domains.coding.grading import Grader
 from adas.errors import InputError
 from adas.mining.candidates import Candidate, Dropped, Project
 from adas.mining.names import new_names
-from adas.mining.project import open_project
+from adas.mining.project import open_project, require_running_tests
 from adas.mining.seeding import bugs_by_function
 from adas.mining.verifying import Verifier
 from adas.records.outcomes import Outcome
+from adas.sandbox.pool import Sandbox
 from adas.sandbox.workspaces.starts import start_folder
 from adas.settings import Settings
 
@@ -43,7 +45,7 @@ def commit_all(repo, history):
     for message, files in history.items():
         for name, text in files.items():
             (repo / name).parent.mkdir(exist_ok=True)
-            (repo / name).write_text(text)
+            (repo / name).unlink() if text is None else (repo / name).write_text(text)
         subprocess.run([*git, "add", "-A"], check=True)
         subprocess.run([*git, "commit", "-qm", message], check=True)
     return repo
@@ -134,6 +136,50 @@ def test_an_old_commits_package_is_named_and_other_settings_keep_the_tasks(tmp_p
     assert json.loads(out.read_text().split("\n")[0])["id"] not in tried
 
 
+def mined(history, tmp_path, command="pytest", **settings):
+    """A function that scores changes to the newest commit's task."""
+    make_tasks(commit_all(tmp_path / "calc", history), tmp_path / "t.jsonl", 1, command, **settings)
+    settings = Settings(data_filename=str(tmp_path / "t.jsonl"), **settings)
+
+    def score(changes):
+        with Sandbox(settings.sandbox, python=settings.python) as sandbox:
+            coding = Coding(settings, Services(sandbox.run, None))
+            return coding.score_outcome(coding.load()[0], Outcome(changes=changes)).value
+
+    return score
+
+
+@pytest.mark.slow
+def test_a_renamed_files_old_tests_earn_nothing_and_changing_ids_cost_nothing(tmp_path):
+    timed = "import pytest, time\n@pytest.mark.parametrize('t', [time.time()])\ndef test(t): pass"
+    added = {
+        "calc.py": DOUBLE + CLAMP,
+        "tests/test_calc.py": None,
+        "tests/test_sums.py": f"from calc import clamp, double\n{TEST_DOUBLE}{TEST_CLAMP}",
+    }
+    score = mined({"Begin": HISTORY["Begin"] | {"test_now.py": timed}, "Add": added}, tmp_path)
+    assert score({"calc.py": DOUBLE + CLAMP}) == 1
+    assert score({"calc.py": DOUBLE + "clamp = None"}) == 0
+
+
+@pytest.mark.slow
+def test_an_installed_copy_is_warned_of_and_never_tested(tmp_path, caplog):
+    venv.create(environment := tmp_path / "env")
+    (next(environment.glob("lib/*/site-packages")) / "calc.py").write_text(CLAMP)
+    tests = "import calc, unittest\nclass T(unittest.TestCase):\n def test(self): calc.clamp(1)"
+    history = {"Begin": {"src/calc.py": ""}, "Add": {"src/calc.py": CLAMP, "test_it.py": tests}}
+    score = mined(history, tmp_path, "python -m unittest", python=str(environment))
+    assert "its own copy of calc," in caplog.text
+    assert (score({"src/calc.py": CLAMP}), score({"src/calc.py": None})) == (1, 0)
+
+
+def test_a_test_that_hangs_is_named():
+    ending = Check("", "It ran for too long.", is_file=True, stopped=True)
+    with pytest.raises(InputError, match=r"It was at b\."):
+        checks = [Check("a"), Check("b", UNFINISHED), Check("c", UNFINISHED), ending]
+        require_running_tests(checks, "pytest")
+
+
 def test_a_checkout_that_was_never_installed_can_be_imported(tmp_path, sandbox):
     files = {
         "pyproject.toml": """[project]\nname = "my-calc"
@@ -214,11 +260,13 @@ def test_only_new_names_that_the_tests_use_are_told(tmp_path):
     (tmp_path / "cart.py").write_text("class Cart:\n    def total(self): pass\n")
     fix = {
         "cart.py": "class Cart:\n    def total(self, tax=0.2): pass\n    def _round(self): pass\n",
-        "rates.py": "VAT = 0.2",
+        "rates.py": "\ufeffVAT = 0.2",
+        "shop/__init__.py": "from shop.taxes import VAT\nfrom decimal import tax",
     }
     tests = {"test_cart.py": "from rates import VAT\nCart().total(tax=VAT)"}
     assert new_names(tmp_path, fix, tests) == [
         "`Cart.total(self, tax)` in cart.py",
         "the module rates.py",
         "`VAT` in rates.py",
+        "`VAT` in shop/__init__.py",
     ]

@@ -8,6 +8,7 @@ from statistics import fmean
 from adas.records.tasks import Score
 
 SKIPPED = "Skipped."
+UNFINISHED = "The run ended before this test finished."
 FAILURES_SHOWN = 6
 NAMES_SHOWN = 20  # for each kind of failure
 
@@ -42,8 +43,9 @@ def score_change(
     wanted = [name for name in to_fix or _unsolved(before, after) if name not in passed]
     if not wanted:
         return Score(value=0, feedback="No test fails at the start, so no change can earn credit.")
-    goals = results_for(wanted, after)
-    kept = results_for([name for name in passed if name not in ignored], after)
+    goals, free = results_for(wanted, after), set(ignored)
+    guarded = [name for name in passed if free.isdisjoint([name, name.partition("[")[0]])]
+    kept = results_for(guarded, after)
     broken = [check for check in kept if not check.passed]
     headline = f"Passed {sum(check.passed for check in goals)} of {len(goals)}"
     if passed:

@@ -2,9 +2,10 @@
 
 import ast
 import logging
+import re
 import shlex
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import cache
 from pathlib import Path, PurePosixPath
@@ -20,6 +21,7 @@ from adas.records.outcomes import Changes
 from adas.records.tasks import Score, Task
 from adas.sandbox.program import Runner
 from adas.sandbox.workspaces.starts import start_folder
+from adas.sandbox.workspaces.tree import Tree
 from adas.store.files import explain
 
 log = logging.getLogger("adas")
@@ -81,8 +83,10 @@ class Grader:
         unloaded = {check.name for check in checks if check.is_file}
         if unloaded and plan_of(task).test_commit:
             own = self._run_tests(task, {}, {}, details=False)
-            missed = [c for c in own if unloaded & {c.name.partition("::")[0], ""}]
-            checks += [check for check in missed if check.passed]
+            ran = {check.name for check in checks}
+            checks += [
+                c for c in _older_tests(own, unloaded, self._hidden(task)) if c.name not in ran
+            ]
         return checks
 
     def _cached_start(self, task: Task) -> list[Check]:
@@ -105,19 +109,38 @@ class Grader:
         real_project = task.has_start or bool(plan.test_command)
         if real_project:
             changes = protection.without_tampering(changes, start_folder(task))
-        if not hidden_tests.is_pytest(line):
+        if not hidden_tests.reports_each_test(line):
             proposed, changes = changes, protection.without_runners(changes, line)
             if runner := min(proposed.keys() - changes.keys(), default=""):
                 _warn_once(f"Changes to {runner} aren't graded, as it runs the tests ({line}).")
         changes = protection.without_hooks(changes) | hidden
         base = hidden_tests.program(task, changes, [], "", plan.test_seconds)
         base = replace(base, files=task.files | task.tests)
-        if not hidden_tests.is_pytest(line):
+        if not hidden_tests.reports_each_test(line):
             return hidden_tests.run_command(base, line, self._run)
-        options = {"hidden": list(hidden), "real_project": real_project, "details": details}
-        checks = hidden_tests.run_pytest(base, line, self._run, **options)
+        paths = Tree(start_folder(task)).paths() if task.has_start else []
+        checks = hidden_tests.run_driver(
+            base,
+            line,
+            self._run,
+            hidden=[*hidden, *filter(protection.is_test_file, paths)],
+            modules=protection.own_modules(paths),
+            real_project=real_project,
+            details=details,
+        )
         own = {path: file for path, file in changes.items() if path not in hidden}
         return _without_edited(checks, own, start_folder(task)) if task.has_start else checks
+
+
+def _older_tests(own: list[Check], unloaded: set[str], hidden: Changes) -> Iterator[Check]:
+    """The start's passing tests that are in unloaded files, even if their file was renamed."""
+    for check in (check for check in own if check.passed):
+        path, _, test = check.name.partition("::")
+        files = [path]
+        if hidden.get(path, "") is None:
+            title = test.partition("[")[0].rpartition("::")[2]
+            files = [file for file in hidden if title in re.findall(r"\w+", str(hidden[file]))]
+        yield from (Check(f"{file}::{test}") for file in files if unloaded & {file, ""})
 
 
 @cache

@@ -11,7 +11,7 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from adas.domains.coding.checks import Check
+from adas.domains.coding.checks import UNFINISHED, Check
 from adas.records.outcomes import Changes
 from adas.records.tasks import Case, Task
 from adas.sandbox.program import Program, Result, Runner
@@ -20,12 +20,13 @@ from adas.templates import clip
 
 CASE_SECONDS = 5
 KEPT_OUTPUT = 4000  # characters, of a failed case
-DRIVER_SOURCE = Path(__file__).with_name("pytest_driver.py")
+DRIVER_SOURCE = Path(__file__).with_name("driver.py")
 DRIVER = "_adas_driver.py"
-# pytest as a command of a shell line, after any variables, and with its output left alone.
-PYTEST = re.compile(
+# pytest or unittest as a command of a shell line, after any variables, with its output left alone.
+FRAMEWORK = re.compile(
     r"""((?:^|&&|;) \s* (?:\w+=\S*\s+)*)
-    (?:(?:uv|poetry|pdm|hatch)\ run\ )? (?:\S*python[\d.]*\ -m\ |[\w./-]*/)? py\.?test
+    (?:(?:uv|poetry|pdm|hatch)\ run\ )?
+    (?: (?:\S*python[\d.]*\ -m\ |[\w./-]*/)? py\.?test | \S*python[\d.]*\ -m\ (unittest) )
     (?=$|\s[^|>]*$)""",
     re.VERBOSE,
 )
@@ -87,12 +88,12 @@ def _lines(text: str) -> list[str]:
     return [line.rstrip() for line in text.rstrip().split("\n")]
 
 
-def is_pytest(line: str) -> bool:
-    return len(PYTEST.findall(line)) == 1
+def reports_each_test(line: str) -> bool:
+    return len(FRAMEWORK.findall(line)) == 1
 
 
 def run_command(base: Program, line: str, run: Runner) -> list[Check]:
-    """A test command other than pytest is one check, which its exit status decides."""
+    """A test command other than pytest or unittest is one check, which its exit status decides."""
     result = run(replace(base, command=["sh", "-c", line]))
     problem = f"The tests {result.stopped}." if result.stopped else "The tests failed."
     output = f"{result.stdout}\n{result.stderr}".strip()[-1500:]
@@ -100,15 +101,16 @@ def run_command(base: Program, line: str, run: Runner) -> list[Check]:
     return [failure if result.stopped or result.exit_code else Check(line)]
 
 
-def run_pytest(base: Program, line: str, run: Runner, **options: object) -> list[Check]:
+def run_driver(base: Program, line: str, run: Runner, **options: object) -> list[Check]:
     """A test counts only if the driver reports it, under a token that the project isn't given.
 
     `options` are for the driver. The last check says why tests are missing, if any are.
     """
     token = secrets.token_hex(8)
-    line = "root=$PWD; " + PYTEST.sub(rf'\1python "$root/{DRIVER}"', line)
+    ((_, unittest),) = FRAMEWORK.findall(line)
+    line = "root=$PWD; " + FRAMEWORK.sub(rf'\1python "$root/{DRIVER}"', line)
     files = base.files | {DRIVER: DRIVER_SOURCE.read_text(encoding="utf-8")}
-    stdin = json.dumps({"token": token, **options})
+    stdin = json.dumps({"token": token, "unittest": bool(unittest), **options})
     result = run(replace(base, files=files, command=["sh", "-c", line], stdin=stdin))
     names: list[str] = []
     checks: dict[str, Check] = {}
@@ -116,7 +118,7 @@ def run_pytest(base: Program, line: str, run: Runner, **options: object) -> list
         with suppress(ValueError, TypeError, IndexError, zlib.error):  # cut off by a limit
             if isinstance(message := json.loads(report), str):
                 names = json.loads(zlib.decompress(base64.b64decode(message)))
-                checks |= {n: Check(n, "The run ended before this test finished.") for n in names}
+                checks |= {n: Check(n, UNFINISHED) for n in names}
                 continue
             which, problem, detail = message
             name = names[which] if isinstance(which, int) else which

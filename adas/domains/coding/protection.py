@@ -5,26 +5,37 @@ import doctest
 import re
 import tomllib
 import warnings
+from collections.abc import Iterable
 from pathlib import Path, PurePosixPath
 
 from adas.records.outcomes import Changes
 
 # What pytest or Python would load from a project without being asked.
 HOOK_FILES = {"conftest.py", "sitecustomize.py", "usercustomize.py"}
-LOADED_FOLDER = re.compile(r"(^|/)(__pycache__|[^/]+\.(dist|egg)-info)/")
+LOADED_FOLDER = re.compile(r"(^|/)(__pycache__|(site|user)customize|[^/]+\.(dist|egg)-info)/")
 TEST_SETTINGS = {"pytest.ini", ".pytest.ini", "pytest.toml", ".pytest.toml", "tox.ini", "setup.cfg"}
 # What decides the meaning of `make test`, `npm test` and their like.
 RUNNERS = {"Makefile", "GNUmakefile", "makefile", "package.json", "noxfile.py", "justfile"}
+FRAMEWORKS = {"unittest", "pytest"}
 TEST_FILE = re.compile(
-    r"""^(testing|spec)/ | (^|/)(tests?|__tests__|testdata)/
-    | (^|/)(test_[^/]*\.py | tests?\.py | conftest\.py | [^/]*[_.](test|spec)\.\w+)$""",
+    r"""^(testing|spec)/
+    | (^|/)([Tt]ests? | (\w+[-_]|unit)tests | tests?[-_]?(data|files|cases|suite))/
+    | (^|/)(__tests__|__snapshots__)/
+    | (^|/)(test_[^/]*\.py | tests?\.py | conftest\.py | [^/]*[_.](test|spec(?!\.py))\.\w+)$""",
     re.VERBOSE,
 )
+MODULE = re.compile(r"(?:src/)?(?!__)(\w+)(?:/__init__)?\.py")
 
 
 def is_test_file(path: str) -> bool:
     """Whether the path is a test, or a helper or data among the tests."""
     return bool(TEST_FILE.search(path))
+
+
+def own_modules(paths: Iterable[str]) -> list[str]:
+    """The names by which a project's source is imported."""
+    found = (MODULE.fullmatch(path) for path in paths if not is_test_file(path))
+    return sorted({match[1] for match in found if match})
 
 
 def without_hooks(changes: Changes) -> Changes:
@@ -50,7 +61,7 @@ def without_runners(changes: Changes, command: str) -> Changes:
     return {
         path: file
         for path, file in changes.items()
-        if path not in RUNNERS | named and path.removesuffix(".py").split("/")[0] != "unittest"
+        if path not in RUNNERS | named and path.removesuffix(".py").split("/")[0] not in FRAMEWORKS
     }
 
 
@@ -59,10 +70,10 @@ def was_edited(test: str, changes: Changes, start: Path) -> bool:
     path, _, rest = test.partition("[")[0].partition("::")
     if not isinstance(new := changes.get(path), str) or not (start / path).is_file():
         return False
-    old = (start / path).read_text("utf-8", "replace")
+    old = (start / path).read_text("utf-8-sig", "replace")
     try:
         with warnings.catch_warnings(action="ignore"):
-            return not _claims(old, path, rest) <= _claims(new, path, rest)
+            return not _claims(old, path, rest) <= _claims(new.removeprefix("\ufeff"), path, rest)
     except (SyntaxError, ValueError):  # then its result stands
         return False
 
