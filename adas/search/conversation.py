@@ -60,8 +60,9 @@ class Conversation:
     def _ask(self, request: list[Message]) -> Draft:
         for _ in range(1 + EDIT_RETRIES):
             form = self._reply(request)
+            own = "" if self.briefing.plan.parents else self.latest  # a new start has no parent
             try:
-                self.latest = form.as_code(self.briefing.code_to_edit, self.latest)
+                self.latest = form.as_code(own or self.briefing.code_to_edit, self.latest)
             except ValueError as error:
                 problem, request = error, _request("bad_edit", problem=error)
             else:

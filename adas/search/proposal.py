@@ -5,11 +5,15 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from difflib import get_close_matches
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
-from pydantic import BaseModel, Field, ValidationInfo, field_validator, model_validator
+from pydantic import AliasChoices, BaseModel, Field, field_validator, model_validator
 
 from adas.records.designs import MAX_CODE_CHARS
+
+# Models fall back on the names in the editing tools that they were trained with.
+OLD = AliasChoices("old", "old_str", "old_string", "old_text", "search", "find", "before")
+NEW = AliasChoices("new", "new_str", "new_string", "new_text", "replace", "replacement", "after")
 
 
 class Draft(NamedTuple):
@@ -35,8 +39,8 @@ class Form(BaseModel):
 
 
 class Edit(BaseModel):
-    old: str
-    new: str
+    old: str = Field(validation_alias=OLD)
+    new: str = Field(validation_alias=NEW)
 
 
 class Proposal(Form):
@@ -44,9 +48,13 @@ class Proposal(Form):
     code: str = ""
 
     def as_code(self, parent: str, latest: str) -> str:
-        if self.code.strip():
-            fenced = re.fullmatch(r"(?s)\s*```\w*\n(.*)```\s*", self.code)
-            return fenced[1] if fenced else self.code
+        fenced = re.fullmatch(r"(?s)\s*```\w*\s*?\n(.*)```\s*", self.code)
+        code = (fenced[1] if fenced else self.code) if self.code.strip() else ""
+        if not self.edits:
+            return code or latest or parent  # with neither, it changes nothing
+        # Beside edits, `code` may be a remark such as "see edits", or the code that they apply to.
+        if "forward" in code and code.strip() not in (parent.strip(), latest.strip()):
+            return code
         try:
             return _edited(parent, self.edits)
         except ValueError:
@@ -54,14 +62,23 @@ class Proposal(Form):
                 return _edited(latest, self.edits)
             raise
 
-    @field_validator("edits", "code", mode="before")
+    @field_validator("code", mode="before")
     @classmethod
-    def _null_is_empty(cls, value: object, info: ValidationInfo) -> object:
-        return cls.model_fields[str(info.field_name)].default if value is None else value
+    def _null_is_empty(cls, code: object) -> object:
+        return code or ""
+
+    @field_validator("edits", mode="before")
+    @classmethod
+    def _as_list(cls, edits: Any) -> object:
+        """One edit may come bare, and none as null, "none" or a blank edit."""
+        if isinstance(edits, str):
+            edits = json.loads(edits) if edits.lstrip().startswith(("[", "{")) else []
+        listed = edits if isinstance(edits, list) else [edits]
+        return [each for each in listed if (any(each.values()) if isinstance(each, dict) else each)]
 
     @model_validator(mode="after")
     def _has_a_design(self) -> Self:
-        if not (self.edits or self.code.strip()):
+        if not self.model_fields_set & {"edits", "code"}:
             raise ValueError("give either `edits` or `code`")
         if len(self.code) + sum(len(edit.new) for edit in self.edits) > MAX_CODE_CHARS:
             raise ValueError("the code is too long")

@@ -18,7 +18,26 @@ def edited(*pairs, parent="a = 1\nb = 1\n", latest="", **fields):
 def test_edits_apply_in_order_and_whole_code_always_wins():
     assert edited(("a = 1", "a = 2"), ("a = 2\nb", "c")) == "c = 1\n"
     assert edited(("a = 1", "a = 2"), code=None) == "a = 2\nb = 1\n"
-    assert edited(("missing", ""), code="```python\nc = 3\n```") == "c = 3\n"
+    assert edited(("missing", ""), code=f"```python\n{START}```") == START
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"edits": [{"old_string": "a = 1", "new_string": "a = 2"}]},
+        {"edits": [{"search": "a = 1", "replace": "a = 2"}]},
+        {"edits": {"old": "a = 1", "new": "a = 2"}},
+        {"edits": '[{"old": "a = 1", "new": "a = 2"}]'},
+        {"edits": [{"old": "a = 1", "new": "a = 2"}], "code": "(see edits)"},
+        {"edits": [{"old": "a = 1", "new": "a = 2"}], "code": "def forward(): a = 1"},
+        {"edits": [{"old": "", "new": ""}], "code": "def forward(): a = 2"},
+        {"edits": "none", "code": "def forward(): a = 2"},
+        {"edits": {}, "code": "def forward(): a = 2"},
+    ],
+)
+def test_a_reply_in_another_shape_is_read_as_it_was_meant(fields):
+    proposal = Proposal(thought="", name="n", **fields)
+    assert proposal.as_code("def forward(): a = 1", "") == "def forward(): a = 2"
 
 
 def test_a_repair_may_edit_the_design_that_failed():
@@ -36,7 +55,20 @@ def test_an_edit_that_does_not_fit_is_explained(old, told):
 
 def test_a_reply_needs_edits_or_code():
     with pytest.raises(ValidationError, match="either"):
-        edited()
+        Proposal(thought="", name="n", python=START)
+
+
+def test_a_meta_agent_that_would_change_nothing_does_not_end_the_run(search, server):
+    server.meta = lambda request: {"edits": [], "code": ""}
+    run = search(changes=["repair"], n_generation=2)
+    assert [design.effect.outcome for design in run.designs[1:]] == ["refused"] * 2
+
+
+def test_a_reflection_edits_the_new_start_or_leaves_it(search, server):
+    imports = {"edits": [{"old": "def forward", "new": "import re\ndef forward"}], "code": ""}
+    replies = [{"code": asking(ALL_RULES)}, imports, {"edits": [], "code": ""}]
+    server.meta = lambda request: replies[len(server.of("meta")) - 1]
+    assert search(changes=["anew"]).best.code == f"import re\n{asking(ALL_RULES)}"
 
 
 @pytest.mark.parametrize("change", ["repair", "rewrite", "rewire"])
