@@ -5,6 +5,13 @@ from functools import lru_cache
 
 UNPARSABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
 WORDING_ARGUMENTS = {"role", "system"}
+NAME_FIELDS: dict[type[ast.AST], str] = {
+    ast.Name: "id",
+    ast.arg: "arg",
+    ast.keyword: "arg",
+    ast.FunctionDef: "name",
+    ast.ExceptHandler: "name",
+}
 
 
 @lru_cache(maxsize=4096)
@@ -35,28 +42,45 @@ def strings(code: str) -> list[ast.Constant]:
 
 
 def _renamed(tree: ast.Module) -> ast.Module:
-    """Numbers the names that the code binds, in order of appearance."""
+    """Numbers the names that each function binds, the innermost first, and then the module's."""
     nodes = list(ast.walk(_without_docstrings(tree)))
-    functions = {node.name for node in nodes if isinstance(node, ast.FunctionDef)}
-    bound = functions | {node.arg for node in nodes if isinstance(node, ast.arg)}
-    bound |= {n.id for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)}
-    bound |= {n.name for n in nodes if isinstance(n, ast.ExceptHandler) and n.name}
-    places: list[tuple[ast.AST, str]] = []
+    kept = {"forward"}
+    for node in nodes:
+        if isinstance(node, ast.Global | ast.Nonlocal):
+            kept.update(node.names)
+        elif isinstance(node, ast.ClassDef):  # its fields reach agents, in a schema
+            kept |= _bound(list(ast.walk(node)))
+    functions = [node for node in nodes if isinstance(node, ast.FunctionDef)]
+    for place, function in enumerate(reversed(functions)):
+        inside: list[ast.AST] = [n for n in ast.walk(function.args) if isinstance(n, ast.arg)]
+        inside += [node for statement in function.body for node in ast.walk(statement)]
+        calls = (n for n in nodes if isinstance(n, ast.Call) and isinstance(n.func, ast.Name))
+        keywords = [k for c in calls if ast.unparse(c.func) == function.name for k in c.keywords]
+        _number([n for n in inside if not isinstance(n, ast.keyword)] + keywords, kept, place)
+    _number([node for node in nodes if not isinstance(node, ast.keyword)], kept, len(functions))
+    return tree
+
+
+def _number(nodes: list[ast.AST], kept: set[str], scope: int) -> None:
+    names = {name for name in _bound(nodes) - kept if name.isidentifier()}  # not yet numbered
+    numbers: dict[str, str] = {}
+    for node in nodes:
+        if (field := NAME_FIELDS.get(type(node))) and (name := getattr(node, field)) in names:
+            setattr(node, field, numbers.setdefault(name, f"{scope}.{len(numbers)}"))
+
+
+def _bound(nodes: list[ast.AST]) -> set[str]:
+    names = set()
     for node in nodes:
         match node:
-            case ast.Name():
-                places.append((node, "id"))
-            case ast.arg():
-                places.append((node, "arg"))
-            case ast.FunctionDef() | ast.ExceptHandler():
-                places.append((node, "name"))
-            case ast.Call(ast.Name(name), _, keywords) if name in functions:
-                places += [(keyword, "arg") for keyword in keywords]
-    numbers = {"forward": "forward"}
-    for node, field in places:
-        if (name := getattr(node, field)) in bound:
-            setattr(node, field, numbers.setdefault(name, str(len(numbers))))
-    return tree
+            case (
+                ast.Name(name, ast.Store())
+                | ast.arg(name)
+                | ast.FunctionDef(name)
+                | ast.ExceptHandler(_, str(name))
+            ):
+                names.add(name)
+    return names
 
 
 def _without_docstrings(tree: ast.Module) -> ast.Module:

@@ -88,6 +88,18 @@ def test_names_comments_and_layout_are_refused_unseen(refusal, prompts, disguise
     assert "generation 2" in refusal(helped(prompts, **disguise), review(), helped(prompts))
 
 
+def test_a_name_that_two_functions_use_may_be_renamed_in_one(refusal):
+    assert refusal(helped(ENGLISH).replace("who", "solver"), helped(ENGLISH))
+    assert refusal(helped(ENGLISH).replace("text", "order"), helped(ENGLISH))
+
+
+def test_the_name_of_a_field_in_a_schema_is_no_mere_name(refusal):
+    code = f"class Review(BaseModel):\n    praise: str\n{review()}".replace(
+        '["review"]', '{"review": Review}'
+    )
+    assert not refusal(code.replace("praise", "mistakes"), code)
+
+
 REWIRINGS = [
     ("draft = solver([taskInfo]", "draft = solver([taskInfo, drafts]"),
     ("[taskInfo, notes]", "[taskInfo, notes, drafts]"),
