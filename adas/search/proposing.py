@@ -8,6 +8,7 @@ from adas.errors import BadReply, PromptTooLong
 from adas.evaluation.check import never_saw_task
 from adas.records.designs import Design
 from adas.records.tasks import Task
+from adas.search.change import Plan
 from adas.search.conversation import Conversation
 from adas.search.evidence import Evidence
 from adas.search.gates import Gate, Submission
@@ -26,7 +27,7 @@ class Failed(Exception):
 
 
 class Refused(Failed):
-    """A gate turned the proposal away, and then the next one too."""
+    """A gate turned the proposal away, and no other took its place."""
 
 
 @dataclass
@@ -69,12 +70,20 @@ class Proposing:
         """Today's evidence is not what it was written for, so it will be raced."""
         known = self.tester.history.by_label
         parents = [known[label] for label in design.parents if label in known]
-        self.plan = replace(self.plan, parents=parents, evidence=Evidence())
+        change = replace(self.plan.change, write=None)  # which would write another in its place
+        self.plan = Plan(change, parents, parents or self.plan.shown, Evidence())
         self.talk.take_up(Draft(design.thought, design.name, design.code))
-        self.record("accepted", design, "")
         # The first format recorded neither the parents nor the change.
         told = {"parents": [parent.label for parent in parents], "change": design.change or "anew"}
-        return design.model_copy(update=told)
+        design = design.model_copy(update=told)
+        if reason := self._refusal(design):
+            raise Refused(reason, design)
+        self.record("accepted", design, "")
+        return design
+
+    def _refusal(self, design: Design) -> str:
+        submission = Submission(design, self.plan.shown, self.others, self.structure)
+        return next(filter(None, (gate(submission) for gate in self.gates)), "")
 
     def _accepted(self, number: int, draft: Draft, may_ask_again: bool = True) -> Design:
         design = Design(
@@ -84,8 +93,7 @@ class Proposing:
             parents=[parent.label for parent in self.plan.parents],
             change=self.plan.change.name,
         )
-        submission = Submission(design, self.plan.shown, self.others, self.structure)
-        if not (reason := next(filter(None, (gate(submission) for gate in self.gates)), "")):
+        if not (reason := self._refusal(design)):
             self.record("accepted", design, "")
             return design
         if not may_ask_again or self.plan.change.write:

@@ -38,9 +38,10 @@ def to_score(
     elif run.only_imported and will_search and not rescore:
         imported = _distinct([*ranked(run.designs), *unscored[::-1]])
         seeds = seeds or defaults[:1]
-    labels = {design.label for design in run.designs}
-    names = [name for name in dict.fromkeys(seeds) if Path(name).stem not in labels]
-    return ToScore(_with_own_labels([load_design(name) for name in names]), imported, len(unscored))
+    labels = {design.label for design in run.designs if not design.number}
+    stems = {name: Path(name).stem for name in seeds}
+    new = [load_design(name) for name, stem in stems.items() if not {stem, _label(stem)} & labels]
+    return ToScore(_with_own_labels(new, labels), imported, len(unscored))
 
 
 class Start:
@@ -125,11 +126,18 @@ def _distinct(designs: Sequence[Design]) -> list[Design]:
     return list(first.values())[:IMPORTED_SCORED]
 
 
-def _with_own_labels(designs: Sequence[Design]) -> list[Design]:
+def _label(stem: str) -> str:
+    """A bare number is a generation's label."""
+    return f"seed-{stem}" if stem.isdecimal() else stem
+
+
+def _with_own_labels(designs: Sequence[Design], taken: set[str]) -> list[Design]:
     """Files in two folders may have one name."""
     labelled: dict[str, Design] = {}
     for design in designs:
-        twins = sum(other.name.partition(".")[0] == design.name for other in labelled.values())
-        name = f"{design.name}.{twins + 1}" if twins else design.name
+        name, number = _label(design.name), 1
+        while name in labelled or name in taken:
+            number += 1
+            name = f"{_label(design.name)}.{number}"
         labelled[name] = design.model_copy(update={"label": name, "name": name})
     return list(labelled.values())

@@ -5,9 +5,10 @@ from pathlib import Path
 
 import pytest
 
-from adas.errors import InputError
+from adas.errors import AdasError, InputError
 from adas.evaluation.judge import ITEMS
 from adas.views.summary import summary
+from simulation.server import error
 from simulation.tickets import REVIEWED, START
 from tests.designs import DOUBLER, asking, doubles
 from tests.search.scripts import ALL_RULES, INSTRUCTION, adding, calls_with, failures
@@ -99,3 +100,24 @@ def test_a_tie_is_named_with_the_cheapest_beside_the_judges_favourite(search, se
         doubles(2), seeds=["plain.py", "grand.py"], n_generation=0, expr_name="b", **coding
     )
     assert "favourite" not in "\n".join(summary(run))
+
+
+def test_every_seed_keeps_a_label_of_its_own_on_resume(search, server):
+    server.meta = lambda request: {"code": asking(f"Take {len(server.requests)}.")}
+    seeds = ["router.py", "1.txt", "p.2.txt", "p.txt", "v1.0.txt", "v1.0.md"]
+    for name in seeds[1:]:
+        Path(name).write_text(f"You are {name}")
+    search(seeds=seeds, changes=["rewrite"], **SMALL)
+    labels = [design.label for design in search(seeds=seeds, n_generation=2, **SMALL).designs]
+    assert labels == ["router", "seed-1", "p.2", "p", "v1.0", "v1.0.2", "1", "2"]
+
+
+def test_only_prompts_holds_for_a_proposal_that_was_paid_for_before_it_was_given(search, server):
+    search(n_generation=0, **SMALL)
+    server.meta = lambda request: {"code": REVIEWED.format(1)}
+    server.before = lambda request: error(401, "No.") if "Guess a queue" in request.last else None
+    with pytest.raises(AdasError):
+        search(changes=["rewrite"], **SMALL)
+    server.before, sent = lambda request: None, calls_with(server, "Guess a queue")
+    assert search(only="prompts", **SMALL).designs[1].effect.outcome == "refused"
+    assert calls_with(server, "Guess a queue") == sent
