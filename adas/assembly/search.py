@@ -55,7 +55,7 @@ def build_search(
     """A benchmark may hand in its own `strategy` and `structure`."""
     settings, client, harness = evaluator.settings, evaluator.client, evaluator.harness
     chosen = strategy or build_strategy(settings)
-    scoring = Scoring(evaluator, tasks, settings.n_repeat)
+    scoring = Scoring(evaluator, tasks, settings.n_repeat, run)
     recorder = Recorder(run, [*LISTENERS, *listeners])
     start = Start(run, scoring, recorder, plan_start(run, settings, harness.domain, tasks, rescore))
     finalists = Finalists(run, scoring, recorder, chosen.finalists)
@@ -68,7 +68,7 @@ def build_search(
             meta_agent=_meta_agent(evaluator, scoring.tasks),
             structure=structure or build_structure(harness),
             scoring=scoring,
-            traces=Traces(run.journal, harness.domain, scoring.tasks),
+            traces=Traces(run.journal, harness.domain, scoring.tasks, settings.metric == "judge"),
             journal=run.journal,
             in_flight=InFlight(run.journal),
             emit=recorder.emit,

@@ -10,6 +10,7 @@ from adas.search.blueprint import main_prompt, outline
 from adas.search.change import Plan
 from adas.search.history import is_validated
 from adas.search.traces import Traces
+from adas.search.withholding import without_answers
 from adas.store.ranking import ranked
 from adas.templates import render
 
@@ -77,7 +78,11 @@ class Briefing:
         if not (rubric := evaluation and evaluation.rubric):
             return []
         lowest = sorted(rubric.marks, key=rubric.marks.__getitem__, reverse=True)[-3:]
-        return [f"{item}, {rubric.marks[item]:g}: {rubric.reasons[item][:300]}" for item in lowest]
+        valid = self.traces.valid.values()  # the judge has read the feedback on these
+        return [
+            f"{item}, {rubric.marks[item]:g}: {without_answers(rubric.reasons[item], valid)[:300]}"
+            for item in lowest
+        ]
 
 
 def _entry(design: Design) -> dict[str, Any]:

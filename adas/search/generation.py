@@ -154,6 +154,8 @@ class Generation:
 
     def _record(self, outcome: str, design: Design | None, reason: str = "") -> Attempt:
         told = design.model_dump(include={"name", "thought", "code", "parents"}) if design else {}
+        if outcome == "accepted" and self.plan.change.write:
+            told["name"] = self.plan.change.name  # its own may change, as it is written again
         key = f"{len(self.lost)}/{outcome}/{digest(told.get('code', ''))}"
         told |= {"change": self.plan.change.name, "briefing": self.briefing, "outcome": outcome}
         attempt = Attempt(scope=self.scope, key=key, reason=reason, **told)

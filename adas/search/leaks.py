@@ -15,11 +15,18 @@ LONG = 32  # bytes, so that a Japanese character counts for three letters
 IDENTIFIER = re.compile(r"[^\W\d_]+(?:[_-][^\W\d_]+)+")
 
 
-def leaks_answers(code: str, tasks: Sequence[Task], train: Sequence[Task] = ()) -> bool:
+def leaks_answers(
+    code: str,
+    tasks: Sequence[Task],
+    train: Sequence[Task] = (),
+    labels: Iterable[str] = (),
+    starting_code: Iterable[str] = (),
+) -> bool:
     """Whether the code holds one unmistakable answer, or several suspicious ones.
 
     A label, or an answer that the meta agent may have learned from a training task, counts only
-    where the code ties it to a long quote of a validation question.
+    where the code ties it to a long quote of a validation question. What a starting design says
+    came from the user, so its children may say it too.
     """
     try:
         tree = ast.parse(code)
@@ -30,7 +37,8 @@ def leaks_answers(code: str, tasks: Sequence[Task], train: Sequence[Task] = ()) 
     written = " " + "".join(literal[1:] for literal in literals)
     questions = [_plain(task.inputs) for task in tasks]
     answers = [_answers(task, question) for task, question in zip(tasks, questions, strict=True)]
-    public = _labels(tasks, answers)
+    public = _labels(tasks, answers) | set(map(_plain, labels))
+    given = " ".join(map(_text, starting_code))
     public.update(answer for task in train for answer in _answers(task, ""))
 
     def singles_out(key: str, question: str) -> bool:
@@ -38,12 +46,14 @@ def leaks_answers(code: str, tasks: Sequence[Task], train: Sequence[Task] = ()) 
 
     suspicious = set()
     for question, some in zip(questions, answers, strict=True):
+        if question in given:
+            continue
         for answer in (answer for answer in some if answer in written):
             beside = {key for entry in entries if answer in entry for key in entry} - {answer}
             keys = [key for key in beside if singles_out(key, question)]
             is_quoted = any(answer in f" {text.partition(question)[2]}" for text in literals)
             is_example = is_quoted and answer not in question
-            if answer in public:
+            if answer in public or answer in given:
                 quotes = [key for key in [*keys, question * is_example] if _is_long(key)]
                 if any(all(quote not in _plain(t.inputs) for t in train) for quote in quotes):
                     return True
@@ -63,7 +73,7 @@ def quotes(code: str, before: str, shown: Sequence[Task], tasks: Iterable[Task])
     uses = Counter(answer for task in tasks for answer in _answers(task, ""))
     marks = [answer for task in shown for answer in _answers(task, "") if uses[answer] == 1]
     marks += [_plain(task.inputs) for task in shown]
-    new, old = (_plain(" ".join(str(s.value) for s in strings(each))) for each in (code, before))
+    new, old = _text(code), _text(before)
     return any(mark in new and mark not in old for mark in marks)
 
 
@@ -75,6 +85,10 @@ def _labels(tasks: Sequence[Task], answers: Sequence[set[str]]) -> set[str]:
         shared |= {answer for answer in uses if not re.search(r"\d", answer)}
     names = (name for task in tasks for name in IDENTIFIER.findall(str(task.targets)))
     return shared | set(map(_plain, names))
+
+
+def _text(code: str) -> str:
+    return _plain(" ".join(str(text.value) for text in strings(code)))
 
 
 def _plain(value: object) -> str:

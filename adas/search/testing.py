@@ -12,6 +12,7 @@ from adas.records.scores import Evaluation, Split, Trial
 from adas.records.tasks import Task, Tasks
 from adas.search.history import FEW_TASKS, History, Scores
 from adas.search.leaks import leaks_answers
+from adas.store.run import Run
 
 Pairs = Sequence[tuple[Task, int]]  # each with a repeat number
 
@@ -19,8 +20,8 @@ Pairs = Sequence[tuple[Task, int]]  # each with a repeat number
 class Scoring:
     """Trials and evaluations of designs on the run's tasks, for use from many threads."""
 
-    def __init__(self, evaluator: Evaluator, tasks: Tasks, n_repeat: int):
-        self.evaluator, self.tasks, self.n_repeat = evaluator, tasks, n_repeat
+    def __init__(self, evaluator: Evaluator, tasks: Tasks, n_repeat: int, run: Run):
+        self.evaluator, self.tasks, self.n_repeat, self._run = evaluator, tasks, n_repeat, run
         self._running: dict[tuple[str, str, int], threading.Lock] = {}
 
     def run(self, design: Design, pairs: Pairs) -> list[Trial]:
@@ -42,13 +43,18 @@ class Scoring:
         marks = {
             "partial": split != "valid" or len({trial.task for trial in trials}) < len(valid),
             "rubric": self.evaluator.judge(design, trials, [*valid, *train]),
-            "leaks_answers": bool(design.number) and leaks_answers(design.code, valid, train),
+            "leaks_answers": bool(design.number) and self._leaks_answers(design.code),
         }
         evaluation = self.summarise(trials, split).model_copy(update=marks)
         return design.model_copy(update={"evaluation": evaluation, "fitness": fitness(evaluation)})
 
     def summarise(self, trials: Sequence[Trial], split: Split = "valid") -> Evaluation:
         return self.evaluator.summarise(trials, split)
+
+    def _leaks_answers(self, code: str) -> bool:
+        tasks, starting = self.tasks, [each.code for each in self._run.designs if not each.number]
+        labels = tasks.answer_schema.get("enum", [])
+        return leaks_answers(code, tasks.valid, tasks.train, labels, starting)
 
 
 class Tester:

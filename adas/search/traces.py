@@ -12,7 +12,8 @@ from adas.domains import Domain
 from adas.records.calls import Call
 from adas.records.outcomes import ToolCall
 from adas.records.scores import Trial
-from adas.records.tasks import Task, Tasks
+from adas.records.tasks import Tasks
+from adas.search.withholding import without_answers
 from adas.search.wording import words
 from adas.store.journal import Journal
 from adas.templates import clip, render
@@ -23,27 +24,34 @@ GAP = "[...]\n"
 
 
 class Traces:
-    def __init__(self, journal: Journal, domain: Domain, tasks: Tasks):
-        self.journal, self.domain = journal, domain
+    def __init__(self, journal: Journal, domain: Domain, tasks: Tasks, model_grades: bool):
+        self.journal, self.domain, self.model_grades = journal, domain, model_grades
         self.train = {task.id: task for task in tasks.train}
         self.valid = {task.id: task for task in tasks.valid}
 
     def text(self, trial: Trial, room: int) -> str:
         """About `room` characters, spent on what bears on the trial's failure."""
         failed = [name for name, score in trial.cases.items() if score < 1]
+        moves = self._moves(trial)
+        moves = moves[:1] + moves[1:][1 - MOVES_SHOWN :]
+        answer = _plain(trial.answer) if len(str(trial.answer or "")) in range(1, 200) else ""
         if task := self.train.get(trial.task):
             expected, feedback = self.domain.right_answer_text(task, failed), trial.feedback
         else:
             task = self.valid[trial.task]
-            expected, feedback = "", _without_answers(trial.feedback, task)
-        about, moves = " ".join([*failed, feedback, expected]), self._moves(trial)
-        moves = moves[:1] + moves[1:][1 - MOVES_SHOWN :]
+            expected, feedback = "", without_answers(trial.feedback, [task])
+            if self.model_grades and task.targets not in (None, []) and not trial.fault:
+                feedback = ""  # a model that has read the answer may tell it in any words
+            if trial.score:  # the score would show that what it said is right, or nearly
+                answer = without_answers(answer, [task])
+                moves = [(name, without_answers(text, [task])) for name, text in moves]
+        about = " ".join([*failed, feedback, expected])
         return render(
             "meta/trace",
             trial=trial,
             task=excerpt(task.inputs, about, room * 3 // 10),
             moves=[(name, excerpt(text, about, room // 3 // len(moves))) for name, text in moves],
-            answer=_plain(trial.answer) if len(str(trial.answer or "")) in range(1, 200) else "",
+            answer=answer,
             feedback=clip(feedback, room // 4),
             expected=clip(expected, room // 5),
         )
@@ -124,15 +132,3 @@ def _plain(value: Any) -> str:
     if isinstance(value, dict):
         return "\n".join(f"{name}: {_plain(part)}" for name, part in value.items())
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
-
-
-def _without_answers(feedback: str, task: Task) -> str:
-    """A user's scorer may well say what it expected."""
-    targets = task.targets if isinstance(task.targets, list) else [task.targets]
-    parts = [part for each in targets if isinstance(each, dict) for part in each.values()]
-    texts = {str(each).strip() for each in [*targets, *parts] if each is not None} - {""}
-    for text in sorted(texts, key=lambda text: (-len(text), text)):
-        # Withholding each "a" would show that the answer is A.
-        spelling = re.escape(text) if len(text) == 1 else f"(?ui:{re.escape(text)})"
-        feedback = re.sub(rf"(?a)(?<!\w){spelling}(?!\w)", "[withheld]", feedback)
-    return feedback

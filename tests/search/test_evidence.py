@@ -7,8 +7,10 @@ from pathlib import Path
 import pytest
 
 from adas import Score
+from adas.evaluation.judge import ITEMS
 from adas.records.tasks import Task
-from adas.search.traces import _without_answers, excerpt
+from adas.search.traces import excerpt
+from adas.search.withholding import without_answers
 from adas.views.summary import summary
 from simulation.tickets import QUEUES, START, tickets
 from tests.designs import DOUBLE, SQUARER, doubles
@@ -139,7 +141,59 @@ def test_an_excerpt_keeps_the_start_and_fits():
         ("Paris", "expected paris, not Parisian", "expected [withheld], not Parisian"),
         ("Évora", "expected évora", "expected [withheld]"),
         ("A", "a letter, such as A", "a letter, such as [withheld]"),
+        ("Évora", r'expected "\u00c9vora"', r'expected "\[withheld]"'),
+        ("서울", "정답은 서울입니다", "정답은 [withheld]입니다"),
+        ("👍", "expected 👍", "expected [withheld]"),
+        (1234.0, "expected 1,234, not 12", "expected [withheld], not 12"),
+        ("lost_card", "lost card, not card_fee", "[withheld], not card_fee"),
+        ("one\ntwo", r"expected 'one\ntwo'", "expected '[withheld]'"),
+        (
+            "It fell in late May of 1453.",
+            "expected It fell in late M...",
+            "expected [withheld] M...",
+        ),
+        (
+            {"to": {"city": "Oslo"}, "tags": ["red"]},
+            "Oslo; lacks red",
+            "[withheld]; lacks [withheld]",
+        ),
+        ([[1, 2], [3, 4]], "2 cells differ from 3 4", "2 cells differ from [withheld]"),
     ],
 )
-def test_an_answer_is_withheld_in_any_letter_case(target, feedback, shown):
-    assert _without_answers(feedback, Task(inputs="?", targets=target)) == shown
+def test_an_answer_is_withheld_however_it_is_written(target, feedback, shown):
+    assert without_answers(feedback, [Task(inputs="?", targets=target)]) == shown
+
+
+def test_a_grading_model_cannot_tell_a_validation_answer_in_its_own_words(search, server):
+    def agent(request):
+        if "reason" in request.fields:
+            return {"reason": "It should name Canberra.", "score": 0}
+        return {"answer": "Sydney"}
+
+    server.agent = agent
+    tasks = [task | {"targets": "The capital is Canberra."} for task in tickets(2)]
+    search(tasks, metric="judge", changes=["repair"], train_size=0, valid_size=2)
+    (request,) = server.of("meta")
+    assert "Its answer: Sydney" in request.text and "Canberra" not in request.text
+
+
+def test_a_nearly_right_reply_does_not_give_a_validation_answer_away(search, server):
+    server.agent = lambda request: {"answer": "Surely Canberra"}
+    tasks = [task | {"targets": "Canberra"} for task in tickets(2)]
+    search(tasks, metric="f1", changes=["repair"], train_size=0, valid_size=2)
+    (request,) = server.of("meta")
+    assert "Its answer: Surely [withheld]" in request.text and "Canberra" not in request.text
+
+
+def test_the_judge_cannot_pass_a_validation_answer_on(search, server):
+    server.agent = lambda request: {"answer": SQUARER}
+    server.judge = lambda request: {f"{item}_reason": "It lacks Canberra." for item in ITEMS}
+    tasks = [DOUBLE | {"targets": "Canberra"}]
+    search(tasks, changes=["repair"], train_size=0, valid_size=1, **CODING)
+    assert "It lacks [withheld]." in server.of("meta")[0].text
+
+
+def test_a_fence_in_a_parents_prompt_does_not_end_the_parents_own(search, server):
+    Path("p.md").write_text(f"{INSTRUCTION}\n```\nbilling\n```\n")
+    run = search(seeds=["p.md"], changes=["repair"], train_size=2, valid_size=2)
+    assert f"````python\n{run.designs[0].code}\n````\n" in briefing(server.of("meta")[0])

@@ -9,7 +9,7 @@ import pytest
 
 import adas
 from adas.errors import BudgetReached
-from adas.records.designs import Progress, generation_scope
+from adas.records.designs import Attempt, Progress, generation_scope
 from adas.search.spending.luck import likelihood_ratio
 from adas.store.run import Run
 from simulation import proposer, tickets, worlds
@@ -122,6 +122,13 @@ def test_a_combination_gets_no_credit_for_the_leaders_own_edits(search, server):
     run = search(changes=["repair", "combine"], n_generation=5)
     assert (run.designs[5].change, run.designs[5].effect.outcome) == ("combine", "dropped")
     assert run.best.label == "3"
+
+
+def test_a_combination_that_is_written_again_leaves_no_stale_name(search, server):
+    server.meta = lambda request: adding(f"Read it {request.random().randrange(10**6)} times.")
+    run = search(changes=["repair", "combine"], n_generation=6, parallel=2)
+    assert run.designs[6].name == "5 edits together"  # it was planned with four
+    assert [each.name for each in run.journal.all(Attempt, "generation/6")] == ["combine"]
 
 
 def test_combinations_that_keep_failing_become_rare(search, server):
@@ -241,3 +248,36 @@ def test_the_search_climbs_through_noise(search, server):
     run = search(tasks, worlds.score, domain=None, metric=None, seeds=["cot"], **sizes)
     assert [design.number for design in run.designs] == list(range(25))
     assert proposer.true_accuracy(world, run.best.code) > world.accuracy([]) + 0.3
+
+
+def test_a_design_with_validation_answers_in_it_is_dropped_whatever_it_scores(search, server):
+    tasks = [task | {"targets": str(73219 + 6 * n)} for n, task in enumerate(tickets.tickets(4))]
+    table = " ".join(f"{task['inputs']} {task['targets']}" for task in tasks)
+    server.agent = lambda request: {
+        "answer": next(t["targets"] for t in tasks if request.text.count(t["inputs"]) > 1)
+        if table in request.text
+        else "0"
+    }
+    server.meta = lambda request: adding(table)
+    child = search(tasks, changes=["repair"], train_size=0, valid_size=4).designs[1]
+    assert child.evaluation.score == 1
+    assert child.effect.outcome == "dropped" and "validation answers" in child.effect.reason
+
+
+def test_labels_that_look_like_memorised_answers_may_be_listed(search, server):
+    codes = {topic: str(73219 + 6 * n) for n, topic in enumerate(QUEUES)}
+    tasks = [{"inputs": f"About my {topic}.", "targets": code} for topic, code in codes.items()]
+    server.agent = lambda request: {"answer": "73219"}
+    server.meta = lambda request: adding(f"The codes are {', '.join(codes.values())}.")
+    run = search(tasks, metric="label", changes=["rewrite"], train_size=0, valid_size=8)
+    assert not run.designs[1].evaluation.leaks_answers
+
+
+def test_an_example_in_the_users_own_prompt_does_not_bar_its_children(search, server):
+    tasks = tickets.tickets(8)
+    example = f"For example: {tasks[0]['inputs']} Answer: {tasks[0]['targets']}."
+    Path("router.py").write_text(START.replace(INSTRUCTION, f"{example} {INSTRUCTION}"))
+    server.agent = lambda request: {"answer": "billing" if "Be brief" in request.text else "none"}
+    server.meta = lambda request: adding("Be brief.")
+    run = search(tasks[:2], changes=["rewrite"], train_size=0, valid_size=2)
+    assert run.best.label == "1"

@@ -23,6 +23,8 @@ def with_effect(
                 changes[f"{task}: {case}"] = before.cases.get(case, before.score or 0), score
         else:
             changes[task] = fmean(theirs[task].values()), fmean(ours[task].values())
+    if design.evaluation and design.evaluation.leaks_answers:
+        kept, reason, gain = False, "It has validation answers in its code.", 0
     fixed, broke = flips(changes)
     effect = Effect(
         outcome="kept" if kept else "dropped",

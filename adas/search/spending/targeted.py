@@ -55,9 +55,9 @@ class Targeted:
         candidate.fixed = fixes(tester, child, parent, failures, FIX_PRIOR, sure)
         candidate.lead = _lead(tester, child, failures)
         is_bold = candidate.structure.is_rewired(child.code, parent.code)
-        is_dearer = _cost_ratio(tester, child, failures) > 1 / CHEAPER
+        cost_ratio = _cost_ratio(tester, child, failures)
+        is_dearer, saves = cost_ratio > 1 / CHEAPER, cost_ratio < CHEAPER
         may_help_all = is_bold and (candidate.lead > 0 or len(failures) < ENOUGH_FAILURES)
-        saves = _cost_ratio(tester, child, failures) < CHEAPER
         if candidate.fixed and is_bold and is_dearer:
             candidate.design, candidate.fixed = race(tester, child, has_fixed=True), []
         elif not candidate.fixed and (may_help_all or saves):
