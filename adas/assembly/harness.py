@@ -6,6 +6,7 @@ from contextlib import ExitStack, closing, contextmanager
 from typing import NoReturn
 
 from adas.assembly.configure import is_embedded
+from adas.assembly.parsing import make_parsing_thread_safe
 from adas.domains import Domain, Services, open_domain
 from adas.domains.base import AskJudge
 from adas.errors import AdasError, InputError
@@ -31,6 +32,7 @@ def _no_judge(*_: object) -> NoReturn:
 def open_harness(
     settings: Settings, ask_judge: AskJudge = _no_judge, domain: type[Domain] | None = None
 ) -> Iterator[Harness]:
+    make_parsing_thread_safe()
     with ExitStack() as stack:
         sandbox = stack.enter_context(Sandbox(settings.sandbox, settings.packages, settings.python))
         run_tests: Runner = sandbox.run

@@ -1,5 +1,7 @@
 """A search on a machine that kills, sleeps, is busy or runs short ends as a calm one does."""
 
+import ast
+import gc
 import json
 import os
 import signal
@@ -10,6 +12,8 @@ from contextlib import suppress
 import psutil
 import pytest
 
+from adas.assembly.harness import open_harness
+from adas.settings import Settings
 from simulation.replies import words
 from simulation.server import tool_call
 from tests.designs import DOUBLE, doubles, forward, quick_flags, sums
@@ -164,3 +168,20 @@ def test_few_open_files_lose_no_reply(adas, server):
     kept = [line for line in map(json.loads, lines) if line["kind"] == "Call" and line["step"]]
     assert len(kept) == len(server.requests) == 8 * 32
     assert adas.archive[0]["evaluation"]["faults"] == 0
+
+
+def test_code_is_parsed_even_if_another_thread_parses_meanwhile():
+    interruptions = [threading.Thread(target=ast.parse, args=["x"]) for _ in range(3)]
+
+    def interrupt(phase, info):
+        if interruptions and threading.current_thread() is threading.main_thread():
+            (other := interruptions.pop()).start()
+            other.join()
+
+    with open_harness(Settings(domain="qa")):
+        gc.collect()
+        gc.callbacks.append(interrupt)
+        try:
+            assert len(ast.parse("x = [1, 2]\n" * 3000).body) == 3000
+        finally:
+            gc.callbacks.remove(interrupt)
