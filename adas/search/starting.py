@@ -1,5 +1,6 @@
 """Scores the designs that a run starts from: starting designs, and the best imported ones."""
 
+import logging
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -15,8 +16,9 @@ from adas.search.recorder import Recorder
 from adas.search.testing import Scoring
 from adas.store.ranking import ranked
 from adas.store.run import Run
-from adas.store.seeds import load_design
+from adas.store.seeds import is_file_name, load_design
 
+log = logging.getLogger("adas")
 IMPORTED_SCORED = 3
 AT_ONCE = 16
 
@@ -38,10 +40,18 @@ def to_score(
     elif run.only_imported and will_search and not rescore:
         imported = _distinct([*ranked(run.designs), *unscored[::-1]])
         seeds = seeds or defaults[:1]
-    labels = {design.label for design in run.designs if not design.number}
+    scored = {design.label: design.code for design in run.designs if not design.number}
     stems = {name: Path(name).stem for name in seeds}
-    new = [load_design(name) for name, stem in stems.items() if not {stem, _label(stem)} & labels]
-    return ToScore(_with_own_labels(new, labels), imported, len(unscored))
+    new = [name for name, stem in stems.items() if not {stem, _label(stem)} & scored.keys()]
+    for name in filter(is_file_name, stems):
+        if (
+            name not in new
+            and Path(name).is_file()
+            and load_design(name).code not in scored.values()
+        ):
+            log.warning("%s has changed since it was scored. To add it, give it a new name.", name)
+    designs = _with_own_labels(list(map(load_design, new)), set(scored))
+    return ToScore(designs, imported, len(unscored))
 
 
 class Start:

@@ -39,7 +39,10 @@ def show_trial(run: Run, design: Design, wanted: str | None, repeat: int = 1) ->
 
 def show_meta(run: Run, design: Design) -> None:
     scope = generation_scope(design.number)
-    _show_conversation("Meta agent", scope, run, design)
+    if design.change == "combine" and not run.journal.all(Call, scope):
+        say("The search wrote this design itself, with no call to the meta agent.", design.thought)
+    else:
+        _show_conversation("Meta agent", scope, run, design)
     # A proposal that is rejected may then end its attempt, for the same reason.
     for attempt in {(a.code, a.reason): a for a in run.journal.all(Attempt, scope)}.values():
         say(f"{attempt.outcome.capitalize()}: {attempt.name}. {attempt.reason}".strip())

@@ -12,6 +12,7 @@ from adas.errors import BudgetReached
 from adas.records.designs import Attempt, Progress, generation_scope
 from adas.search.spending.luck import likelihood_ratio
 from adas.store.run import Run
+from adas.views.trace import show_meta
 from simulation import proposer, tickets, worlds
 from simulation.tickets import QUEUES, START, rule
 from tests.designs import DOUBLER, SQUARER, asking, doubles
@@ -146,15 +147,17 @@ def test_a_fix_that_breaks_more_than_it_mends_is_dropped(search, server):
     assert len(effect.broke) > len(effect.fixed) > 0
 
 
-def test_edits_that_only_help_together_are_combined(search, server):
+def test_edits_that_only_help_together_are_combined(search, server, capsys):
     def agent(request):
         topic = re.search(r"writing about my (\w+)", request.text)[1]
         return {"answer": QUEUES[topic] if request.text.count("Apply tip") > 3 else "general"}
 
     server.agent = agent
     server.meta = lambda request: adding(f"Apply tip {len(server.of('meta'))}.")
-    best = search(changes=["repair", "combine"], n_generation=7).best
-    assert (best.change, best.evaluation.score) == ("combine", 1)
+    run = search(changes=["repair", "combine"], n_generation=7)
+    assert (run.best.change, run.best.evaluation.score) == ("combine", 1)
+    show_meta(run, run.best)
+    assert "The search wrote this design itself" in capsys.readouterr().out
 
 
 def test_the_more_luck_there_is_the_less_a_success_proves():

@@ -72,6 +72,15 @@ def test_new_seeds_are_scored_on_resume_and_then_built_on(search, server):
     assert calls_with(server, 'Say "which" {queue}.') >= 8
 
 
+def test_a_seed_that_was_edited_after_it_was_scored_gets_a_warning(search, caplog):
+    search(n_generation=0, **SMALL)
+    search(n_generation=1, **SMALL)
+    assert "has changed" not in caplog.text
+    Path("router.py").write_text(asking("Another idea."))
+    assert search(n_generation=1, **SMALL).designs[0].code == START
+    assert caplog.text.count("router.py has changed since it was scored") == 1
+
+
 def test_the_search_seed_changes_the_draws_and_not_the_split(search, server):
     server.meta = lambda request: adding("Hm.")
     seeds = {"a": 1, "b": 1, "c": 2}
