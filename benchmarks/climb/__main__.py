@@ -1,6 +1,6 @@
 """ADAS beside GEPA in simulated worlds, for the same calls: python -m benchmarks.climb [PART...]
 
-The search was tuned on seeds 0 to 49, and reports start at 200. GEPA is given the benefit of
+The search was tuned on seeds under 100, and reports start at 200. GEPA is given the benefit of
 hindsight: it runs with several settings, and the best on the reported seeds is shown.
 """
 
@@ -46,13 +46,13 @@ MECHANISMS = {
     "`independent`": partial(in_process, strategy="independent"),
     "No evidence": varied(failures_shown=0),
     "Every design validated in full": varied(spending=FullValidation()),
-    "A loose test of a fix": spending(sure=0.3),
+    "Fewer repeats against luck": spending(sure=0.3),
     "No check beyond the failures shown": spending(checks_spread=False),
-    "No merging onto the leader": spending(merges=False),
+    "No carrying of edits to the leader": spending(merges=False),
     "No combining of dropped edits": without(lambda change: change.write),
     "No changes of wiring": without(lambda change: change.rewires),
-    "Fixed odds": varied(odds=fixed_odds),
-    "No gates": varied(gates=()),
+    "Fixed odds for kinds of change": varied(odds=fixed_odds),
+    "No refusing of copies": varied(gates=()),
     "No finalists, as if interrupted": varied(finalists=0),
 }
 

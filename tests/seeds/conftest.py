@@ -11,6 +11,7 @@ from adas.assembly.harness import open_harness
 from adas.settings import Settings
 from adas.store.seeds import load_design
 from adas.tools.tool import Tool
+from tests.running import outcome_of
 
 
 @pytest.fixture(scope="module")
@@ -44,7 +45,7 @@ def play(harness):
 
         equipped = copy.copy(harness)
         equipped.tools = harness.tools | {name: Tool(tool) for name, tool in tools.items()}
-        outcome = equipped.run(load_design(name).code, task, ask)
+        outcome = outcome_of(equipped, load_design(name).code, task, ask)
         assert not outcome.fault
         used = [step.name for step in outcome.steps if step.kind == "tool"]
         return SimpleNamespace(**dict(outcome), prompts=prompts, used=used, sizes=sizes)
