@@ -50,7 +50,7 @@ def never_saw_task(steps: Sequence[Step]) -> bool:
 
 
 def _faults(run: DryRun) -> Iterator[Finding]:
-    """A fault that is not certain may be the stand-ins' doing."""
+    """The run's crashes and endless loops. Skips faults that made-up replies may have caused."""
     for step in run.outcome.steps:
         if step.id in run.misuses:
             yield Finding(kind="crash", line=_line(step), message=run.misuses[step.id])
@@ -63,7 +63,7 @@ def _faults(run: DryRun) -> Iterator[Finding]:
 
 
 def _empties(runs: Sequence[DryRun], tree: ast.Module) -> Iterator[Finding]:
-    """A store, or any value that a later prompt shows filled, is rightly empty at first."""
+    """Empty values in prompts, except collections and values that a later prompt shows filled."""
     stores = variables.stores(tree)
     empty: set[tuple[int, str]] = set()
     filled: set[str] = set()
@@ -87,9 +87,9 @@ def _empties(runs: Sequence[DryRun], tree: ast.Module) -> Iterator[Finding]:
 
 
 def _unread(outcomes: Sequence[Outcome], tree: ast.Module) -> Iterator[Finding]:
-    """Places none of whose calls is read in any run: a loop may well drop its last critique.
+    """Call sites none of whose replies is read in any run. One unread reply is no finding.
 
-    A place is a whole call stack, so that two calls through one helper function are told apart.
+    A site is a whole call stack, so that two calls through one helper function are told apart.
     """
     unread: dict[tuple[int, ...], Step] = {}
     read: set[tuple[int, ...]] = set()

@@ -60,7 +60,7 @@ def payback(
     if not difference or not winner.score:
         return None
     proven = difference.finding != "none" or difference.mean < 0
-    # A rival that scores nothing would take endless runs; one task's worth stands in for its score.
+    # A rival that scores 0 is treated as solving one task, to avoid dividing by zero.
     runs_to_match = winner.score / (rival.score or 1 / rival.n) if proven else 1
     (ours, theirs), in_dollars = expenses([winner, rival])
     saving = theirs * runs_to_match - ours

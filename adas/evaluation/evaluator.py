@@ -47,7 +47,7 @@ def scores_of(evaluation: Evaluation) -> list[float]:
 
 
 def fitness(evaluation: Evaluation) -> str:
-    """In the predecessors' words."""
+    """The `fitness` text of an archive entry, in the format of ADAS's predecessors."""
     if evaluation.rubric:
         return f"score: {evaluation.rubric.total:.0f} / {RUBRIC_TOTAL}"
     return paper_fitness(scores_of(evaluation))
@@ -55,7 +55,7 @@ def fitness(evaluation: Evaluation) -> str:
 
 @dataclass(frozen=True)
 class Scored:
-    """An evaluation with all that is behind it."""
+    """An evaluation, with its design and trials."""
 
     design: Design
     evaluation: Evaluation
@@ -83,13 +83,13 @@ class Evaluator:
         self.harness.train = tasks.train
 
     def check_ready(self, with_judge: bool = True) -> None:
-        """Stop now, before anything large is paid, if the sandbox or a model doesn't work."""
+        """Raise if the sandbox or a model doesn't work, before any costly work."""
         sandbox = self.harness.sandbox
         _ = sandbox.isolation, sandbox.installed()
         self.client.first_contact(with_judge)
 
     def answerable(self, designs: Sequence[Design], tasks: Sequence[Task]) -> list[Task]:
-        """Run the designs, and leave out for all alike any task that the service refuses to one."""
+        """Run the designs, and return the tasks without any that the service refused."""
 
         def refusal(job: tuple[Design, Task, int]) -> str:
             try:
@@ -103,7 +103,7 @@ class Evaluator:
         refused: dict[str, dict[str, str]] = defaultdict(dict)
         for (design, task, _), reason in zip(jobs, self.map(refusal, jobs), strict=True):
             refused[design.scope] |= {task.id: reason} if reason else {}
-        # A design that is refused on every task is itself the cause.
+        # If every task is refused for a design, the design is the cause and no task is dropped.
         some = (reasons for reasons in refused.values() if len(reasons) < max(len(tasks), 2))
         left_out = {name: reason for reasons in some for name, reason in reasons.items()}
         for name, reason in left_out.items():

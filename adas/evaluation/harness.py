@@ -1,4 +1,4 @@
-"""All that running a design takes, but for the model: a domain, a sandbox and tools."""
+"""Everything needed to run a design except the model: a domain, a sandbox and tools."""
 
 import inspect
 from collections.abc import Callable, Sequence
@@ -31,7 +31,8 @@ class Harness:
     ):
         self.terms, self.domain, self.sandbox, self.calls = terms, domain, sandbox, calls
         self.tools = {tool.name: tool for tool in tools}
-        self.unlisted: dict[str, Tool] = {}  # they work, but have nothing to give in this run
+        # Tools that work but are not advertised, as this run has no data for them.
+        self.unlisted: dict[str, Tool] = {}
         self.dry_runs: dict[str, Any] = {}  # by code
         self.lacks_users_tools = False  # a recorded run had some, and they were not named again
         self.train = ()
@@ -86,7 +87,7 @@ class Harness:
         return Toolbox(tools, task.inputs, run, workspaces, task.has_start, task.requirements)
 
     def describe_api(self, tasks: Sequence[Task], models: Sequence[Any] = ()) -> str:
-        """For the meta agent, from the code itself so that it can't drift."""
+        """The design API for the meta agent, built from the code's own docstrings."""
         members = {"Info": Info, "LLMAgentBase": LLMAgentBase, "agent.query": LLMAgentBase.query}
         helpers = vars(self.domain.helpers) if self.domain.helpers else {}
         with_files = sum(task.has_start for task in tasks)

@@ -16,7 +16,7 @@ from adas.templates import render
 from adas.tools.tool import Tool
 
 SET_MESSAGES = ("go_on", "cut_off", "hand_in", "steps_left", "too_many", "unreadable")
-# A design may put self.tools in a prompt, and a run of the first release must not change.
+# The first release's wording, kept for its runs because a design may put self.tools in a prompt.
 FIRST_RELEASE = {
     "run_tests": "run_tests(files, tests): Runs pytest on an answer's files. `tests` is Python "
     "source or a dict from path to source. Gives {ok, stdout, stderr}; ok means that tests ran "
@@ -34,7 +34,7 @@ class Terms:
     description: str = ""  # the user's, of the tasks
     conditions: int = 2
     history_chars: int = 160_000  # of a tool loop's steps, before old ones are shortened
-    starting_chars: int = 60_000  # of starting files, for a design that has no use of a workspace
+    starting_chars: int = 60_000  # of starting files, shown to a design that uses no workspace
 
 
 def write_job(
@@ -59,7 +59,7 @@ def write_job(
         )
 
     editing: dict[str, Any] = {"system": system(domain.agent_instructions, "workspace")}
-    if domain.builds_projects:  # its words are about handing in whole files
+    if domain.builds_projects:  # the domain's own instructions ask for whole files
         summary = {"answer": {"type": "string", "description": _render("agent/summary")}}
         editing = {"system": system(terms.description, "workspace"), "fields": summary}
     helpers = domain.helpers and inspect.getmodule(domain.helpers)

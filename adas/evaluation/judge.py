@@ -35,7 +35,7 @@ class Reply(BaseModel):
 
     @model_validator(mode="after")
     def _total_adds_up(self) -> Self:
-        """We ask for no total, but a judge that offers a wrong one wasn't paying attention."""
+        """Reject a reply that volunteers a total which is not the sum of its marks."""
         total = sum(getattr(self, item) for item in ITEMS)
         if (self.model_extra or {}).get("total", total) != total:
             raise ValueError("the total is not the sum of the marks")
@@ -58,7 +58,7 @@ def judge(
     n_samples: int,
     language: str,
 ) -> Rubric:
-    """`tasks` maps ids to their text."""
+    """The judge's marks, averaged over `n_samples`. `tasks` maps ids to their text."""
     model = client.model("judge")
     shown = [trial for trial in trials if trial.repeat == 0][:TRIALS_SHOWN]
     system = render("judge", description=description, language=language)

@@ -7,7 +7,7 @@ from typing import Any, get_args, get_origin, get_type_hints, is_typeddict
 from pydantic import PydanticUserError, TypeAdapter
 
 MAX_DEPTH = 6  # a model may contain itself
-# A field without a type still has a name, and designs parse or compare what it suggests.
+# For an untyped field, the name suggests what kind of value the design will expect.
 NUMBER = re.compile(r"score|rating|confidence|weight|grade|probability|count|points", re.I)
 INDEX = re.compile(r"index|(^|_)id$", re.I)
 FLAG = re.compile(r"^(is_\w+|correct|valid|approved?|passed|done|agree|success|satisfied)$", re.I)

@@ -90,7 +90,7 @@ class _Journalled:
         if use.tool == FORK:  # it costs nothing, and a replay needs it done too
             self._histories[use.step] = self._histories.get(use.workspace, [])
             return self.toolbox.use(**use.arguments)[0]
-        # A trial that is run again may go another way, and then the same command sees other files.
+        # A rerun may take another path, so the key includes the workspace's earlier changes.
         tool = self.harness.tool(use.tool)
         sees_files = use.tool in WORKSPACE_TOOLS or (tool and tool.takes_context)
         history = self._histories.get(use.workspace, []) if sees_files else []

@@ -18,7 +18,7 @@ class Slots:
         self._lock = threading.Lock()
 
     def take(self, place: str, content: str) -> str:
-        """A loop may run one command twice, and threads may send one prompt twice."""
+        """An unused slot for a request, as loops and threads may send the same one twice."""
         with self._lock:
             own = (f"{place}+{earlier}" if earlier else place for earlier in itertools.count())
             slot = next(slot for slot in own if (slot, content) not in self._taken)

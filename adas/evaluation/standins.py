@@ -28,7 +28,7 @@ MOST_CACHED = 500
 OPTIONAL_TOOLS = {function.__name__: Tool(function) for function in OPTIONAL}
 # Published designs use an untyped field as an object, as in `plan.content.get("actions", [])`.
 READ_AS_OBJECT = re.compile(r"""\b(\w+)\.content\.get\(['"](\w+)['"], \[\]""")
-# Whole, or either half if the design splits it into words.
+# Matches a made-up value such as "<answer 3>", or either half if the design splits it.
 MADE_UP = re.compile(r"<([\w.]*)[ _-]\d+>|<(?:the )?([\w.]+)(?:(?<=task)>|$)|^\d+>", re.I)
 NAMES = ("name", "role", "model")
 
@@ -37,7 +37,7 @@ def mixed(choice: str) -> float:
     return int(digest(choice), 16) % 101 / 100
 
 
-# Each settles a named choice: 1 is true, a pass or the first option, and 0 is the opposite.
+# Each decides a made-up value: 1 means true, a pass or the first option, and 0 the opposite.
 CHOOSERS: tuple[Callable[[str], float], ...] = (mixed, lambda _: 1, lambda _: 0)
 
 
@@ -61,7 +61,7 @@ def dry_run(harness: Harness, code: str) -> Outcome:
 
 
 def _for_readers(text: str, what: str) -> str:
-    """A name that the design took from a made-up reply would show that reply."""
+    """Replace a name that came from a made-up reply with a note of where it came from."""
     found = MADE_UP.search(text)
     return f"{what} from {found[1] or found[2] or 'an earlier step'}" if found else text
 
@@ -103,7 +103,8 @@ def _run_once(harness: Harness, code: str, choose: Callable[[str], float]) -> Dr
             changes["main.py"] = "<changed>"
         if problem := tool.wrong_arguments(request.args, request.keywords):
             run.misuses[request.step] = f"TypeError: {request.tool}(): {problem}"
-        choice = choose(f"<{request.tool} {request.step}>")  # one, so that its parts agree
+        # One choice, so the result's fields agree.
+        choice = choose(f"<{request.tool} {request.step}>")
         schema = schema_of(tool.types.get("return", str))
         return MadeUp(request.step, schema, lambda _: choice).value(schema, request.tool)
 

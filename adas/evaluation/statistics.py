@@ -52,7 +52,7 @@ def paired_difference(winner: Sequence[float], rival: Sequence[float]) -> Differ
 
 
 def _lower_end(differences: np.ndarray) -> float:
-    """Flipping signs favours the rival as often as a random half of the tasks shows no gain."""
+    """The interval's lower end, from gains on random halves of the tasks (a sign-flip test)."""
     values, counts = np.unique(differences, return_counts=True)
     halves = np.random.default_rng(0).binomial(counts, 0.5, (DRAWS, len(values)))
     gains = (halves * values).sum(axis=1)

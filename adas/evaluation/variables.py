@@ -1,4 +1,4 @@
-"""What a design's text shows about its variables, where running it on stand-ins can't."""
+"""What a design's source shows about its variables that a run on made-up replies can't."""
 
 import ast
 from collections.abc import Iterable
@@ -22,7 +22,7 @@ def kept_for_a_branch(tree: ast.Module, reached: set[int]) -> set[int]:
 
 
 def discarding(tree: ast.Module) -> set[int]:
-    """Lines that drop the result of a helper function which does nothing but give one."""
+    """Lines that discard the result of a helper function which has no other effect."""
     loaded = {name.id for name in _names(ast.walk(tree), ast.Load)}
     functions = (node for node in ast.walk(tree) if isinstance(node, ast.FunctionDef))
     pure = {function.name for function in functions if _only_returns(function)}

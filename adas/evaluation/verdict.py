@@ -58,7 +58,7 @@ def warn_if_unaffordable(run: Run, evaluator: Evaluator, tasks: Sequence[Task]) 
 
 
 def deliver_verdict(run: Run, evaluator: Evaluator, tasks: Sequence[Task]) -> Verdict | None:
-    """On as many of the tasks as the budget allows. If that is not all, it then stops the run."""
+    """Give the verdict on as many tasks as the budget allows; BudgetReached if that is not all."""
     # An imported archive's starting designs have no score of ours to be chosen by.
     starts = _starting_designs(run) or [load_design(evaluator.domain.seeds[0])]
     designs = {"winner": run.best, "starting": starts[0], "control": min(starts, key=_complexity)}
@@ -80,7 +80,7 @@ def deliver_verdict(run: Run, evaluator: Evaluator, tasks: Sequence[Task]) -> Ve
 
 
 def _affordable(money: float, cost_each: float, wanted: int) -> int:
-    """Where money is short, half of what seems to fit, so that little is lost to a wrong guess."""
+    """How many tasks to run next: all if they fit the money, or else half of what seems to fit."""
     fits = not cost_each or cost_each * wanted <= money
     return wanted if fits else max(1, int(money / cost_each / 2))
 

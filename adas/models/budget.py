@@ -11,7 +11,7 @@ from adas.store.journal import Journal
 
 
 class Budget:
-    """The journal is the ledger, so the cap holds across resumes."""
+    """Spending is read from the journal, so the cap holds across resumes."""
 
     def __init__(self, cap: float | None, journal: Journal, models: Collection[Model]):
         self.unpriced = sorted({model.name for model in models if model.price is None})
@@ -22,7 +22,7 @@ class Budget:
                 "Where a service reports its own costs, a rough price will do."
             )
         self.cap = DEFAULT_BUDGET_USD if cap is None else cap
-        self.set_aside = 0.0  # for the verdict
+        self.set_aside = 0.0  # for the finalists and the verdict
         self._journal = journal
         prices = {model.name: model.price for model in models if model.price}
         self._before_prices = sum(
@@ -42,7 +42,7 @@ class Budget:
     def reserve(self, most: float, needed: float) -> Iterator[None]:
         """Hold the most that a call can cost, until its true cost is in the journal.
 
-        Where `most` is a rough guess, a call that goes alone needs only `needed` to be left.
+        `most` may be a rough guess, so with no other call in flight only `needed` must be left.
         """
         with self._settled:
             self._settled.wait_for(lambda: not (most and self._reserved) or self._left() >= most)

@@ -100,7 +100,7 @@ class Caller:
             raise self._explain(request, str(refused), is_contact) from refused
 
     def _explain(self, request: Request, reason: str, is_contact: bool) -> AdasError:
-        """A small call tells a refusal of this request from a refusal of all."""
+        """The error to raise, after a small call shows whether the service refuses everything."""
         if is_contact:
             error = ServiceError(
                 f"The service won't answer even a small request for {self.model.name}: {reason}. "
@@ -123,7 +123,7 @@ class Caller:
         changes: dict[str, Any],
         failure_is_refusal: bool = False,
     ) -> Call | None:
-        """None for a reply that the service broke."""
+        """The recorded call, or None if the reply was empty or broken off."""
         asked = (request.messages, request.shape, request.temperature, request.tools)
         prompt = Prompt(
             request.role, *asked, request.must_answer, 0 if is_contact else request.attempt
@@ -133,7 +133,7 @@ class Caller:
 
         def send(dialect: Dialect) -> Completion:
             too_short = self._journal.get(Call, request.scope, f"{request.key}.cut.{dialect.cap}")
-            if too_short and dialect.cap_can_grow:  # a stopped run has paid to learn that
+            if too_short and dialect.cap_can_grow:  # an earlier run was cut off at this cap
                 return Completion(finish_reason="length")
             with self.gate.enter(), self._slots, self._reserve(size, dialect.cap):
                 self._halt.raise_if_set()
@@ -172,7 +172,7 @@ class Caller:
         reply = dialect.exchange(prompt, lambda body: model.post(body, timeout))
         was_cut = self._truncation.was_cut(request.messages, reply.input_tokens or size)
         input_tokens, output_tokens, cost = self._costs.of(reply, size)
-        key = request.key  # any other key is billed, and never replayed as the answer
+        key = request.key  # a call under any other key counts as spent, but is never replayed
         if reply.is_broken or was_cut:
             key += f"{BROKEN}{started}"
         elif reply.cut_off and dialect.cap_can_grow and not is_contact:

@@ -50,7 +50,7 @@ class Client:
         return next((model for model in models if model.name == choice), models[0])
 
     def first_contact(self, with_judge: bool = True) -> None:
-        """Make sure with one small call that each model answers, before anything large is paid."""
+        """Check with one small call that each model answers, before any costly work."""
         needed = [item for item in self._models.items() if with_judge or item[0] != "judge"]
         roles = {model: role for role, some in reversed(needed) for model in some}
         with suppress(BudgetReached):  # what is in the journal can still be replayed

@@ -4,8 +4,8 @@ from adas.models.completion import Completion
 from adas.models.model import Price
 from adas.records.calls import Call
 
-BYTES_PER_TOKEN = 3  # on the dear side; only for servers that report no usage
-INPUT_SHARE = 1 / 8  # the least that an input token costs, beside an output token
+BYTES_PER_TOKEN = 3  # low, so costs are overestimated; for servers that report no usage
+INPUT_SHARE = 1 / 8  # the lowest likely price of an input token, relative to an output token
 
 
 class Costs:
@@ -32,11 +32,11 @@ class Costs:
             self._dearest_call = max(self._dearest_call, call.cost_usd)
 
     def needed(self, size: int, cap: int) -> float:
-        """What must be left for a call to start. No tokeniser makes two tokens of one byte."""
+        """The dollars that must be left for a call to start, assuming a token for each byte."""
         return max(self._listed(size, max(cap, self._longest_reply)), self._dearest_call)
 
     def most(self, size: int, cap: int) -> float:
-        """The same, or more where the service has charged more than the known price."""
+        """The dollars to reserve: `needed`, or more if the service charges above its list price."""
         tokens = size / BYTES_PER_TOKEN + max(cap, self._longest_reply)
         return max(self.needed(size, cap), self._dearest_token * tokens)
 

@@ -30,7 +30,8 @@ class Dialect:
     streams: bool = True
     asks_for_usage: bool = True
     native_tools: bool = True
-    # First a schema, strict if that loses nothing. Then "strict", "loose", "json_object" or "text".
+    # "schema" is tried first, and is sent as strict if that loses nothing. The fallbacks are
+    # "strict", "loose", "json_object" and "text".
     reply_format: str = "schema"
 
     @property

@@ -43,17 +43,17 @@ class TransientError(Exception):
 
     @property
     def is_crowding(self) -> bool:
-        """Fewer calls in flight may cure it."""
+        """Whether having fewer calls in flight may cure it."""
         return self.throttled or self.timed_out or (self.busy and self.had_company)
 
     @property
     def is_unexplained(self) -> bool:
-        """Such as a bare 500, which is also how some servers refuse a part of a request."""
+        """Whether no cause is known, as with a bare 500, which may also be a refusal."""
         return not (self.wait or self.throttled or self.busy or self.timed_out or self.unreachable)
 
 
 class Refusal(Exception):
-    """A server's error, read from its own fields alone: others may quote a prompt or a reply."""
+    """A server's error. Only its error fields are read, as others may quote a prompt or reply."""
 
     def __init__(self, status: int, body: str):
         message, labels = _own_fields(body)
@@ -70,7 +70,7 @@ class Refusal(Exception):
     @property
     def is_too_long(self) -> bool:
         if self.status == 429 and not self.says("too (large|long)"):
-            return False  # "too many tokens" is then about the last minute
+            return False  # in a 429, "too many tokens" means the rate limit
         only_the_cap = self.says(CAP_FIELD) and not self.says("prompt|input|messages|requested")
         return self.status == 413 or (self.says(TOO_LONG) and not only_the_cap)
 

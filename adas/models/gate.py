@@ -35,18 +35,18 @@ class Gate:
             with self._changed:
                 error.had_company = not was_alone or self._entered > entered
                 room = self._in_flight
-                if error.timed_out:  # a server that queues has room for what it answered meanwhile
+                if error.timed_out:  # a queueing server can handle as many as it answered meanwhile
                     room = min(room, self._answered - answered)
                     self._too_slow = time.monotonic() - started
                 if error.is_crowding and self._cuts == cuts:
                     self.limit = max(1, room / 2)
-                    self._cuts += 1  # so that one burst of failures is one signal
+                    self._cuts += 1  # so that one burst of failures lowers the limit only once
             raise
         else:
             with self._changed:
                 self._answered += 1
                 seconds = time.monotonic() - started
-                if seconds > self._too_slow:  # so that time-out marked no limit
+                if seconds > self._too_slow:  # a slower call succeeded, so forget that time-out
                     self._too_slow = math.inf
                 is_slow = seconds > self._too_slow / 2
                 successes = SLOW_SUCCESSES_PER_EXTRA_CALL if is_slow else SUCCESSES_PER_EXTRA_CALL

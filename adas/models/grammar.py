@@ -56,7 +56,7 @@ def bound(schema: Json, room: int, defs: Json) -> Json:
 
 
 def grammar(schema: Json, max_tokens: int) -> str:
-    """A Lark grammar for the schema's JSON, but with programs, or else the working, in fences.
+    """A Lark grammar for the schema's JSON, with programs (or else thinking) in Markdown fences.
 
     Inside a JSON string a small model describes a program, or stops at its first quote or line
     break. Inside a Markdown fence it writes it out.

@@ -20,7 +20,7 @@ from adas.models.streams import read_body
 from adas.settings.models import DEFAULT_MODEL
 
 CONNECT_SECONDS = 10
-LONG_SILENCE_SECONDS = 20  # a line that is dropped after so long was cut by a proxy's time limit
+LONG_SILENCE_SECONDS = 20  # a connection dropped after this long was probably cut by a proxy
 NO_CREDIT = "insufficient_quota|credit.balance|insufficient.(balance|credits)|budget_exceeded"
 BAD_KEY = "api.key.(not valid|invalid|expired)|(invalid|incorrect|valid).api.key"
 PART_OF_REQUEST = f"{FEATURES}|{CAP_FIELD}|(requested|support).* parameter|parameter.* support"
@@ -49,7 +49,7 @@ class Server:
                 limits=httpx2.Limits(
                     max_connections=None,
                     max_keepalive_connections=None,
-                    keepalive_expiry=3,  # many servers close an idle line after 5 seconds
+                    keepalive_expiry=3,  # many servers close an idle connection after 5 s
                 ),
             )
         except (ImportError, ValueError, httpx2.InvalidURL) as error:  # such as a SOCKS proxy's
@@ -82,7 +82,7 @@ class Server:
         request.extensions["deadline"] = time.monotonic() + timeout
         response = self._http.send(request, stream=True)
         moved = response.next_request
-        # Keys, headers and prompts are for this server alone.
+        # Follow a redirect only within this server, so keys and prompts go nowhere else.
         if moved and moved.method == "POST" and _origin(moved.url) == _origin(request.url):
             response.close()
             response = self._http.send(moved, stream=True)
@@ -133,7 +133,7 @@ class Server:
             return "Add credit to the account."
         if status == 401 or (status == 400 and says(BAD_KEY)):
             return self._key_advice
-        if says(PART_OF_REQUEST) and not refusal.message.startswith("<"):  # a page may say anything
+        if says(PART_OF_REQUEST) and not refusal.message.startswith("<"):  # skip HTML error pages
             return ""  # a plainer request may be allowed, or have a route at a gateway
         if status == 403 and not (refusal.is_flagged or self._has_answered):
             return f"{self._key_advice} The key must be allowed to use this model."
@@ -170,7 +170,7 @@ class Server:
 
 
 def _chunks(response: httpx2.Response) -> Iterator[bytes]:
-    """The library's time limit is for each read, so the whole call's is kept here."""
+    """The body's chunks, within the whole call's deadline. The library only limits each read."""
     is_stream = False
     try:
         for chunk in response.iter_bytes():

@@ -28,7 +28,7 @@ class LocalModel:
         self._recent: deque[list[Json]] = deque(maxlen=CACHED_PROMPTS)
 
     def complete(self, body: Json, timeout: float = 0) -> Json:
-        """The engine can't be interrupted, so no time limit holds."""
+        """Answer one request. `timeout` is ignored, as the engine can't be interrupted."""
         engine = _engine()
         cap = body.get("max_tokens") or 512
         schema = body.get("response_format", {}).get("json_schema", {}).get("schema")

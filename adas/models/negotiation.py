@@ -34,14 +34,15 @@ class Negotiator:
     def __init__(self, dialect: Dialect, tell: Callable[[str], None] = lambda note: None):
         self.caps = Caps()
         self._usual, self._tell = dialect, tell
-        self._formats: dict[str, str] = {}  # by job, so that one odd schema costs no other its own
+        # By job, so one refused schema doesn't affect the others.
+        self._formats: dict[str, str] = {}
         self._refused_once: set[str] = set()  # jobs
         self._worked: set[tuple[str, Any]] = set()
         self._largest_cap = 0
         self._lock = threading.Lock()
 
     def complete(self, prompt: Prompt, send: Send, cap: int = 0, **changes: Any) -> Completion:
-        """A reply that is cut off is asked for again with more room, unless `cap` is given."""
+        """Get a reply. Unless `cap` is given, one that is cut off is retried with a higher cap."""
         start = self._first_dialect(prompt, cap)
         dialect = replace(start, **changes)
         while True:
@@ -87,7 +88,7 @@ class Negotiator:
                     continue
                 if refusal.is_too_long or refusal.status >= 500:
                     raise
-                # A new complaint means that the last guess cured the old one, so it is kept.
+                # A different error means that the last guess cured the old one, so keep that guess.
                 is_new = not unexplained or _gist(refusal) != _gist(unexplained)
                 if not unexplained or (is_new and dialect.cap_name == base.cap_name):
                     base, unexplained, guesses = dialect, refusal, self._guesses(prompt, dialect)
@@ -96,7 +97,7 @@ class Negotiator:
                 dialect = guess
 
     def _guesses(self, prompt: Prompt, dialect: Dialect) -> Iterator[Dialect]:
-        """One change at a time, so that little is given up; then all of them together."""
+        """Dialects to try after an unexplained refusal: one change at a time, then all at once."""
         plainest = dialect
         if prompt.involves_tools:
             yield (plainest := replace(dialect, native_tools=False))
@@ -112,10 +113,11 @@ class Negotiator:
             yield from (low for low in start.with_lower_limits() if 2 * low.cap > self._largest_cap)
             if not self._largest_cap:
                 yield start.with_other_cap_name()
-        yield replace(dialect, cap=dialect.limit)  # it may have been a cut-off, in other words
+        # The error may be an unfamiliar way to report a cut-off reply.
+        yield replace(dialect, cap=dialect.limit)
 
     def _learn(self, prompt: Prompt, start: Dialect, final: Dialect, reply: Completion) -> None:
-        """What has worked before is never given up for good: that refusal was one request's."""
+        """Remember what this request needed, but keep any option that has worked before."""
         self.caps.note(prompt, final.cap, reply)
         if reply.tool_calls and not start.native_tools:
             start = replace(start, native_tools=self._usual.native_tools)
@@ -136,7 +138,7 @@ class Negotiator:
         self._worked.update((name, getattr(final, name)) for name in proven)
 
     def _learn_format(self, job: str, tried: str, taken: str) -> None:
-        """A format that serves other jobs gets a second chance: one bad sample may be to blame."""
+        """Remember a job's format. One that has worked before is dropped only if refused twice."""
         may_be_chance = tried != taken and ("reply_format", tried) in self._worked
         if may_be_chance and job not in self._refused_once:
             self._refused_once.add(job)

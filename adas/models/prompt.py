@@ -54,7 +54,8 @@ class Prompt:
             if role == "tool":
                 role, text = "user", f"The tool's result:\n{text}"
             text = "\n".join(filter(None, [text, *map(_as_text, message.get("tool_calls") or [])]))
-            if messages and messages[-1]["role"] == role:  # some chat templates need turns
+            # Some chat templates need roles to alternate.
+            if messages and messages[-1]["role"] == role:
                 text = f"{messages.pop()['content']}\n\n{text}"
             messages.append({"role": role, "content": text})
         if not self.tools:
@@ -78,7 +79,7 @@ class Prompt:
 
 
 def without_system_role(messages: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    """For a chat template that has none: its text opens the first user message."""
+    """Move the system prompt into the first user message, for templates with no system role."""
     first, *rest = messages
     if first["role"] != "system" or not rest:
         return messages

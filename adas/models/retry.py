@@ -40,7 +40,7 @@ class Halt:
 
 
 class Retrier:
-    """Each model has its own, so that one model's answers don't hide another's failure."""
+    """Retries one model's calls. One for each model, so that a healthy one can't mask another."""
 
     def __init__(self, name: str, patience: float, halt: Halt):
         self._name, self._patience, self._halt = name, patience, halt
@@ -62,7 +62,8 @@ class Retrier:
                 result = attempt()
             except TransientError as error:
                 if error.timed_out and error.had_company and excused < EXCUSED_TIME_OUTS:
-                    since, excused = None, excused + 1  # it may only have stood in a queue
+                    # It may only have waited in the server's queue.
+                    since, excused = None, excused + 1
                 since = since or time.monotonic()
                 delay = min(delay, LONGEST_WAIT)
                 seconds = max(error.wait or 0, delay) + self._jitter.uniform(0, delay / 2)

@@ -1,11 +1,11 @@
-"""Notices a server that cuts a long prompt in silence. Only its count of tokens shows that."""
+"""Notices, from the token count that it reports, a server that silently cuts a long prompt."""
 
 import re
 from itertools import accumulate
 
 from adas.records.calls import Message
 
-# Tokenisers split text into about these pieces first, and never make one token of two.
+# Tokenisers first split text into roughly these pieces, and no token spans two of them.
 PIECE = re.compile(r"[^\w\n]?\w+(?:'\w+)?| ?[^\s\w]+\n*|\s+")
 CHARS_PER_TOKEN = 4.2  # some servers only estimate, at four characters a token
 TEMPLATE_TOKENS = 48  # that a chat template may put around a few messages
@@ -13,7 +13,7 @@ CONTEXTS = [2**power for power in range(11, 21)]
 
 
 class TruncationWatch:
-    """A low count is not enough, as some servers make theirs up. A cut must explain it."""
+    """Some servers invent their counts, so a low count must also match a known way of cutting."""
 
     def __init__(self) -> None:
         self._true_counts: set[int] = set()  # of prompts that were read whole

@@ -30,7 +30,7 @@ class ShortForm(Form):
 
 class Blueprint(ShortForm):
     def as_code(self, parent: str, latest: str) -> str:
-        """The model's words go in only as string literals."""
+        """The design's code, in which the model's words appear only as string literals."""
         choices = {"solved_examples": 0, "tool": NO_TOOL} | dict(self)
         return render("meta/blueprint_code", **choices) + "\n"
 
@@ -38,7 +38,7 @@ class Blueprint(ShortForm):
 def blueprint_form(
     example_counts: Sequence[int], tools: Sequence[str], most_steps: int, must_choose: bool
 ) -> type[Form]:
-    """A small model skips any field that it may, so it `must_choose`."""
+    """The form to fill in. Set `must_choose` for a small model, which skips optional fields."""
     offers: dict[str, Any] = {
         "solved_examples": tuple(example_counts),
         "tool": tools and (NO_TOOL, *tools),
@@ -76,7 +76,7 @@ class Rewording(ShortForm):
     prompt: str = Field(min_length=1, json_schema_extra={"maxLength": 600})
 
     def as_code(self, parent: str, latest: str) -> str:
-        """The parent, with this in place of its main prompt."""
+        """The parent's code, with its main prompt replaced by `prompt`."""
         if not (old := main_prompt(parent)):
             raise ValueError("The parent has no prompt.")
         tree = ast.parse(parent)

@@ -19,14 +19,14 @@ LATEST_LISTED = 8
 TRACE_CHARS = 13_000  # for all the traces together
 CODE_CHARS = 14_000
 UNLIMITED = 200_000
-LEAST_ROOM_FOR_WHOLE_DESIGNS = 0.05  # below it, even one design has been too long for the model
+LEAST_ROOM_FOR_WHOLE_DESIGNS = 0.05  # with less room, even a single design is shortened
 
 
 @dataclass(frozen=True)
 class Briefing:
     plan: Plan
     traces: Traces
-    is_bounded: bool = False  # if not, it holds whole designs, however many and long
+    is_bounded: bool = False  # if False, designs are shown whole until the model refuses the prompt
     designs: Sequence[Design] = ()  # from which the best and the latest are listed
     setbacks: Sequence[Attempt] = ()
     overused: Sequence[str] = ()
@@ -36,7 +36,7 @@ class Briefing:
         return self.plan.shown[0].code if self.plan.shown else ""
 
     def text(self, room: float, with_code: bool, hint: str) -> str:
-        """`room` is 1 for the whole, and less to fit a smaller prompt. Code is cut last."""
+        """The briefing. `room` is the share of its full size to aim for; code is cut last."""
 
         def some(items: Sequence[Any]) -> Sequence[Any]:
             return items[-max(1, round(len(items) * room)) :]
@@ -78,7 +78,7 @@ class Briefing:
         if not (rubric := evaluation and evaluation.rubric):
             return []
         lowest = sorted(rubric.marks, key=rubric.marks.__getitem__, reverse=True)[-3:]
-        valid = self.traces.valid.values()  # the judge has read the feedback on these
+        valid = self.traces.valid.values()  # the judge's reasons may quote these tasks' answers
         return [
             f"{item}, {rubric.marks[item]:g}: {without_answers(rubric.reasons[item], valid)[:300]}"
             for item in lowest
@@ -86,7 +86,7 @@ class Briefing:
 
 
 def _entry(design: Design) -> dict[str, Any]:
-    # A partial score is mostly of the parent's failures, and would mislead.
+    # A partial score would mislead, as it comes mostly from tasks that the parent failed.
     has_score = is_validated(design) or not design.effect
     outcome = design.effect.reason if design.effect else ""
     return {

@@ -11,11 +11,11 @@ from adas.search.proposal import Draft
 
 @dataclass(frozen=True)
 class Situation:
-    """What a change is chosen in view of."""
+    """What a change looks at to decide whether it applies, and to which parents."""
 
     history: History
     designs: Sequence[Design]  # as the strategy chose them, the one to build on first
-    evidence: Evidence  # about that one
+    evidence: Evidence  # about the first of `designs`
     is_first_in_flight: bool  # true of just one of any generations that run side by side
 
 
@@ -29,9 +29,10 @@ class Change:
     prompt: str
     odds: float  # relative to the other changes', until the run shows which ones pay
     parents: Callable[[Situation], Sequence[Design] | None] = the_first  # None: it doesn't apply
-    rewires: bool = False  # so --only prompts leaves it out
+    rewires: bool = False  # it changes which calls are made, so --only prompts leaves it out
     saves: bool = False  # it aims at a lower cost, so the meta agent sees where the parent spends
-    write: Callable[[History, Sequence[Design]], Draft] | None = None  # in the meta agent's place
+    # If set, it writes the design and the meta agent is not asked.
+    write: Callable[[History, Sequence[Design]], Draft] | None = None
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""The meta agent, and one attempt's talk with it, kept within the model's context."""
+"""The meta agent, and one attempt's conversation with it, kept within the model's context."""
 
 from collections.abc import Callable
 from dataclasses import dataclass

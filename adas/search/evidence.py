@@ -1,4 +1,4 @@
-"""Chooses the trials of a parent that the meta agent will study."""
+"""Chooses the parent's trials that the meta agent will study."""
 
 import random
 from collections.abc import Sequence
@@ -9,9 +9,9 @@ from adas.records.scores import Trial
 from adas.records.tasks import Task
 from adas.search.testing import Tester, fine_score
 
-MOST_TRIALS = 16  # spent looking for failures
-POOL = 12  # failures from which those of one kind are picked
-PAID_FOR = 5  # how much likelier a failure is to be drawn if its trial is already there
+MOST_TRIALS = 16  # the most new trials to run in search of failures
+POOL = 12  # how many failures to gather before choosing those to show
+PAID_FOR = 5  # how much likelier a task is to be drawn if a failed trial of it is already recorded
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ def gather(tester: Tester, parent: Design, count: int, rng: random.Random) -> Ev
 def _look(
     tester: Tester, parent: Design, tasks: Sequence[Task], count: int, rng: random.Random
 ) -> list[Trial]:
-    """The parent's trials of tasks drawn afresh, until there are enough failures among them."""
+    """The parent's trials on randomly drawn tasks, run until `count` of them have failed."""
     known, order = tester.scores(parent), _likely_failures_first(tester, parent, tasks, rng)
     enough_passes = 2 if tester.history.is_noisy and not tester.has_few_tasks else 1
     failed = {task for task, repeats in known.items() if min(repeats.values()) < 1}
@@ -81,7 +81,7 @@ def _failures(trials: Sequence[Trial]) -> list[Trial]:
 
 
 def _by_kind(failures: Sequence[Trial], count: int) -> list[Trial]:
-    """Mostly of the first one's kind, so that their common cause shows, and then others."""
+    """`count` failures, mostly of the first one's kind, so that their common cause shows."""
     kinds = list(dict.fromkeys(trial.failure_kind for trial in failures))
     alike = [trial for trial in failures if trial.failure_kind == kinds[0]][: count - 1]
     chosen = [*alike, *(trial for trial in failures if trial not in alike)][:count]

@@ -13,7 +13,7 @@ from adas.store.ranking import ranked, tied_with_best
 from adas.store.run import Run
 
 FEWEST_TASKS = 4  # on fewer, a second round of trials would tell little
-ERRORS = 2.5  # how far behind the best a finalist may be
+ERRORS = 2.5  # how many standard errors behind the best a finalist may be
 SCOPE = "finalists"
 
 
@@ -23,12 +23,12 @@ class Finalists:
 
     @property
     def is_due(self) -> bool:
-        """Once for each state of the archive, if it has generations that record their effect."""
+        """Whether the search has added designs since the finalists were last tried again."""
         has_searched = self.most and any(design.effect for design in self.run.designs)
         return bool(has_searched) and not self.run.journal.get(Progress, SCOPE, self._key)
 
     def likely_cost(self) -> float:
-        """Of validating the leader, and of one more round for each finalist."""
+        """The cost of validating the leader, plus one more round of trials for each finalist."""
         evaluations = [design.evaluation for design in ranked(self.run.designs)[: self.most]]
         each = [evaluation.cost_usd or 0 for evaluation in evaluations if evaluation]
         return sum(each + each[:1]) * len(self.scoring.pairs(self.scoring.tasks.valid))
@@ -46,7 +46,8 @@ class Finalists:
             recorder.emit(Notice(f"Trying {count(len(finalists), 'finalist')} again."))
             for design in finalists:
                 self._try_again(design)
-            for _ in range(self.most):  # they may all have fallen below one that wasn't among them
+            # The retried finalists may all now rank below another design.
+            for _ in range(self.most):
                 self._try_again(self.run.best)
         self.run.journal.add(Progress(scope=SCOPE, key=self._key))
 

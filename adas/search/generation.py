@@ -56,7 +56,11 @@ class Generation:
         self.lost = [a for a in self._attempts(number) if a.outcome in ("refused", "failed")]
 
     def run(self) -> Candidate:
-        """Refusals end a generation with an unscored entry. Failures alone end the run."""
+        """Try until a design works.
+
+        If none does, the result is an unscored entry where a gate refused a proposal, and an
+        AdasError where every attempt simply failed.
+        """
         with self.parts.in_flight.proposing(self.number):
             for _ in range(MAX_ATTEMPTS):
                 if len(self._refusals()) < MAX_REFUSALS and (candidate := self._attempt()):
@@ -123,7 +127,10 @@ class Generation:
         return Briefing(plan, parts.traces, True, designs, setbacks, overused)
 
     def _paid_for(self) -> Design | None:
-        """A proposal that was accepted under another briefing, and so can't simply be replayed."""
+        """A proposal that a stopped run accepted, if its briefing has changed since.
+
+        The journal can't replay its calls, so the proposal itself is reused.
+        """
         ours = [a for a in self._attempts(self.number) if a.key.startswith(f"{len(self.lost)}/")]
         accepted = [attempt for attempt in ours if attempt.outcome == "accepted"]
         if accepted and accepted[0].briefing != self.briefing:
@@ -155,7 +162,8 @@ class Generation:
     def _record(self, outcome: str, design: Design | None, reason: str = "") -> Attempt:
         told = design.model_dump(include={"name", "thought", "code", "parents"}) if design else {}
         if outcome == "accepted" and self.plan.change.write:
-            told["name"] = self.plan.change.name  # its own may change, as it is written again
+            # The design's own name may change when it is written again.
+            told["name"] = self.plan.change.name
         key = f"{len(self.lost)}/{outcome}/{digest(told.get('code', ''))}"
         told |= {"change": self.plan.change.name, "briefing": self.briefing, "outcome": outcome}
         attempt = Attempt(scope=self.scope, key=key, reason=reason, **told)

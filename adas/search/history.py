@@ -1,4 +1,4 @@
-"""The run as one generation may see it, and what follows from that."""
+"""What one generation may see of the run, and the estimates drawn from it."""
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
@@ -12,13 +12,13 @@ from adas.records.designs import Design, Progress
 from adas.records.scores import Evaluation
 from adas.store.ranking import costs, merit, ranked
 
-# How far a design's true gain is likely to be from the expected one, for one edit or any change.
+# The prior standard deviation of a design's gain: for an edit with a proven fix, and otherwise.
 EDIT_SPREAD, ANY_SPREAD = 0.04, 0.15
 LEAST_ERROR = 0.01
-MOST_WEIGHT = 0.8  # of a validation, as its tasks are only a sample
+MOST_WEIGHT = 0.8  # the most that an estimate trusts a validation, whose tasks are only a sample
 BEYOND_LUCK = 2  # standard errors
 FEW_TASKS = 20  # with fewer, validating a design costs little more than any other test of it
-NO_LUCK = 0.1  # below this, a task that was passed once isn't worth trying again
+NO_LUCK = 0.1  # if `History.luck` is below this, scores are treated as repeatable
 Scores = dict[str, dict[int, float]]  # by task, then by repeat
 
 
@@ -68,7 +68,10 @@ class History:
         return estimates
 
     def _weight(self, design: Design, validation: Evaluation, surprise: float) -> float:
-        """Of a validation against what was expected. Proven fixes outweigh a noisy one."""
+        """How far to move the estimate from the expected score towards the validation's.
+
+        Less where the design's fixes were proven, or the validation is noisy.
+        """
         earlier = self.lineage(design)[1:]
         edits = 1 + sum(1 for _ in takewhile(lambda d: not is_validated(d), earlier))
         is_proven = design.effect and design.effect.gain
@@ -92,8 +95,11 @@ class History:
 
     @cached_property
     def promise(self) -> dict[str, float]:
-        """Of each design worth building on: its estimate, less half an error if it costs double."""
-        # A validation settles the doubt about the unvalidated edits that led up to it.
+        """The estimate of each design worth building on, with a penalty for its cost.
+
+        The penalty is half a standard error for each doubling of the cheapest design's cost.
+        """
+        # Once a descendant is validated and kept, its unvalidated ancestors drop out.
         settled = {
             ancestor.label
             for design in self.designs
@@ -130,7 +136,10 @@ class History:
         }
 
     def expected_scores(self, design: Design) -> dict[str, float]:
-        """For each task that its lineage has met. An ancestor counts half the next one."""
+        """The mean score on each task over the lineage, with weights that halve at each step.
+
+        The design itself counts most, and its oldest ancestor least.
+        """
         sums: dict[str, tuple[float, float]] = {}
         for each in reversed(self.lineage(design)):
             for task, repeats in self.scores(each).items():
@@ -140,7 +149,7 @@ class History:
 
     @cached_property
     def luck(self) -> float:
-        """How often a design does better when it has another go at a task that it failed."""
+        """How often a design scores higher when it repeats a task that it failed."""
         return fmean([*self.second_goes, 0.3, 0.3, 0.3])  # a guess, until there are trials to go by
 
     @cached_property
@@ -180,7 +189,7 @@ def is_validated(design: Design) -> bool:
 
 
 def _as_it_was(design: Design, validated_later: bool) -> Design:
-    """Without the finalists' trials, so that a run which is extended goes as a longer one would."""
+    """The design without its finalist trials, so an extended run matches an unbroken one."""
     if validated_later:
         return design.model_copy(update={"evaluation": design.full_evaluation})
     if design.first_evaluation:

@@ -26,7 +26,7 @@ class InFlight:
         try:
             yield
         except BaseException as error:
-            # Those who wait stop too: without this proposal, they might decide differently.
+            # Waiting generations fail too: without this proposal, they might decide differently.
             if not self._proposed[generation].done():
                 self._proposed[generation].set_exception(error)
             raise

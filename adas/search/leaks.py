@@ -1,4 +1,4 @@
-"""Finds validation answers in a design's code. A flagged design can't win, so it takes proof."""
+"""Finds validation answers in a design's code. That bars it from winning, so proof is needed."""
 
 import ast
 import re
@@ -10,7 +10,7 @@ from adas.records.tasks import Task
 from adas.search.syntax import UNPARSABLE, strings
 from adas.search.wording import words
 
-ENOUGH = 3  # answers that could each be there by chance
+ENOUGH = 3  # this many suspicious answers count as a leak, though each could be chance
 LONG = 32  # bytes, so that a Japanese character counts for three letters
 IDENTIFIER = re.compile(r"[^\W\d_]+(?:[_-][^\W\d_]+)+")
 
@@ -78,7 +78,10 @@ def quotes(code: str, before: str, shown: Sequence[Task], tasks: Iterable[Task])
 
 
 def _labels(tasks: Sequence[Task], answers: Sequence[set[str]]) -> set[str]:
-    """Answers that tasks share or that are written as identifiers; all, if most are shared."""
+    """Answers that look like class labels: shared by several tasks, or written as identifiers.
+
+    If most tasks have only shared answers, every answer without a digit counts.
+    """
     uses = Counter(answer for some in answers for answer in some)
     shared = {answer for answer, count in uses.items() if count > 1}
     if 2 * sum(bool(some) and some <= shared for some in answers) > len(tasks):

@@ -22,7 +22,7 @@ def write_log(event: Event) -> None:
 
 
 def _result(design: Design) -> str:
-    """A partial score is mostly of the parent's failures, so its effect says more."""
+    """The design's score or, where that is partial and would mislead, its effect."""
     if is_validated(design) or not design.effect:
         return phrases.standing(design)
     return f"{design.effect.outcome}. {design.effect.reason}"

@@ -50,7 +50,11 @@ class Search:
             self.recorder.emit(events.SearchEnded(how, self.archive.last_generation))
 
     def _evolve(self, parts: Parts) -> None:
-        """Generation n starts when n - P is archived and sees nothing later, so never races."""
+        """Run P generations at a time.
+
+        Generation n starts when n - P is archived and sees nothing later, so timing can't change
+        it.
+        """
         pool = ThreadPoolExecutor(parts.parallel)
         running: deque[Future[Candidate]] = deque()
         try:
@@ -66,7 +70,7 @@ class Search:
         except AdasError as error:
             if not isinstance(error, BudgetReached):
                 self.halt(error)
-            wait(running)  # what they have paid for reaches the journal
+            wait(running)  # so that the calls they have paid for are recorded
             raise
         finally:
             pool.shutdown(wait=False, cancel_futures=True)

@@ -1,4 +1,4 @@
-"""Learns during a run which kinds of change pay for their calls."""
+"""Learns during a run which kinds of change gain the most for their model calls."""
 
 from collections.abc import Sequence
 
@@ -9,7 +9,7 @@ RECENT = 30  # generations; what pays early in a run may not pay later
 HOPE = 0.04  # each change starts as if it had gained this in one generation
 EDIT_TRIALS = 20  # the usual cost of a small edit; any other costs about two validations
 LEAST_GAIN = 0.01  # credited to any design that was kept, such as a cheaper one
-LEAST = 0.1  # of the best rate, so that no change is ever given up
+LEAST = 0.1  # the lowest rate that a change gets, as a share of the best, so none is ruled out
 
 
 def learned_odds(history: History, changes: Sequence[Change]) -> list[float]:

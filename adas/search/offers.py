@@ -1,4 +1,4 @@
-"""What a blueprint offers, given the help that examples and tools could give on these tasks."""
+"""Which examples and tools a blueprint offers, going by what could help on these tasks."""
 
 import random
 import re
@@ -27,7 +27,7 @@ class Offers:
     is_small: bool
 
     def form(self, briefing: Briefing) -> type[Form]:
-        """A small model copies its parent's choices, and fills a list to its end.
+        """A small model copies its parent's choices, and makes a list as long as it may.
 
         So its form allows one small step: trying examples if they should help, or else one more
         agent where the change is to the wiring.
@@ -45,7 +45,7 @@ class Offers:
 
 
 def share_answered_by_examples(examples: Sequence[dict[str, Any]]) -> float:
-    """How often a task's nearest other examples give its right answer; 0 if any others would."""
+    """How often a task's nearest examples include its answer; 0 if random ones do as well."""
     index, rng = Examples(examples), random.Random(0)
     sample = rng.sample(examples, min(SAMPLE, len(examples)))  # files are often sorted by answer
     found = by_chance = 0

@@ -29,7 +29,10 @@ class Form(BaseModel):
     name: str = Field(min_length=1)
 
     def as_code(self, parent: str, latest: str) -> str:
-        """`latest` is the code of its last reply. A ValueError tells it what to mend."""
+        """The design's code. `latest` is that of the meta agent's previous reply.
+
+        The message of a ValueError is sent back to the meta agent.
+        """
         raise NotImplementedError
 
     @field_validator("thought", mode="before")
@@ -58,7 +61,7 @@ class Proposal(Form):
         try:
             return _edited(parent, self.edits)
         except ValueError:
-            with suppress(ValueError):  # asked to mend its design, it may well edit that
+            with suppress(ValueError):  # when asked for a repair, it may edit its own last reply
                 return _edited(latest, self.edits)
             raise
 
@@ -70,7 +73,7 @@ class Proposal(Form):
     @field_validator("edits", mode="before")
     @classmethod
     def _as_list(cls, edits: Any) -> object:
-        """One edit may come bare, and none as null, "none" or a blank edit."""
+        """Accept a single edit outside a list, and read null, "none" or a blank as no edits."""
         if isinstance(edits, str):
             edits = json.loads(edits) if edits.lstrip().startswith(("[", "{")) else []
         listed = edits if isinstance(edits, list) else [edits]

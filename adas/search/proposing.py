@@ -55,25 +55,30 @@ class Proposing:
         return design
 
     def _draft(self) -> Draft:
-        """An edit takes one call. A new start is reflected on twice."""
+        """An edit takes one call. A new start may get two more, to reflect on it."""
         if write := self.plan.change.write:
             return write(self.tester.history, self.plan.parents)
         draft = self.talk.draft()
         if not self.plan.parents and self.talk.agent.reflects:
-            with suppress(BadReply):  # the draft is paid for, and may do as it is
+            with suppress(BadReply):  # keep the draft so far if a reflection fails
                 draft = self.talk.revise("reflect_idea")
                 findings = self.structure.findings(draft.code)
                 draft = self.talk.revise("reflect_code", findings=findings)
         return draft
 
     def _take_up(self, design: Design) -> Design:
-        """Today's evidence is not what it was written for, so it will be raced."""
+        """Reuse a proposal from a stopped run.
+
+        It was written for other evidence, so its plan has none, and it is raced on validation
+        tasks.
+        """
         known = self.tester.history.by_label
         parents = [known[label] for label in design.parents if label in known]
-        change = replace(self.plan.change, write=None)  # which would write another in its place
+        # With `write` set, the proposal would be replaced by a newly written design.
+        change = replace(self.plan.change, write=None)
         self.plan = Plan(change, parents, parents or self.plan.shown, Evidence())
         self.talk.take_up(Draft(design.thought, design.name, design.code))
-        # The first format recorded neither the parents nor the change.
+        # Journals of format 1 recorded neither the parents nor the change.
         told = {"parents": [parent.label for parent in parents], "change": design.change or "anew"}
         design = design.model_copy(update=told)
         if reason := self._refusal(design):
@@ -106,7 +111,8 @@ class Proposing:
         return self._accepted(number, draft, may_ask_again=False)
 
     def _fault(self, design: Design) -> str:
-        for finding in self.structure.findings(design.code):  # free, so before any agent is paid
+        # This check calls no model, so it comes before the smoke run.
+        for finding in self.structure.findings(design.code):
             if finding.kind == "crash":
                 return render("meta/finding", finding=finding, code=design.code)
         (smoke,) = self.tester.run(design, [(self._smoke_task(), 0)])

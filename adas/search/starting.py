@@ -114,7 +114,7 @@ class Start:
         pool = ThreadPoolExecutor(AT_ONCE)
         try:
             results = map_all(pool, score, designs)
-        finally:  # after Ctrl-C, nothing is waited for
+        finally:  # after Ctrl-C, don't wait for running trials
             pool.shutdown(wait=False, cancel_futures=True)
         scored = [result for result in results if isinstance(result, Design)]
         if not scored and not self.run.designs and results and isinstance(results[0], Exception):
@@ -142,7 +142,7 @@ def _label(stem: str) -> str:
 
 
 def _with_own_labels(designs: Sequence[Design], taken: set[str]) -> list[Design]:
-    """Files in two folders may have one name."""
+    """Give each design a unique label, as files in two folders may share a name."""
     labelled: dict[str, Design] = {}
     for design in designs:
         name, number = _label(design.name), 1

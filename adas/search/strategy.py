@@ -24,4 +24,4 @@ class Strategy:
     finalists: int = 3
     # What a generation usually takes, for --estimate.
     meta_calls: float = 3
-    trials: Callable[[int], float] = float  # given those of one full validation
+    trials: Callable[[int], float] = float  # from the number of trials in one full validation

@@ -25,7 +25,7 @@ def normalised(code: str) -> str | None:
 
 @lru_cache(maxsize=4096)
 def without_wording(code: str) -> str | None:
-    """Equal for code that differs only as above, and in its strings."""
+    """Equal for code that differs only in names, comments, layout and strings."""
     try:
         return ast.dump(_Unworded().visit(_renamed(ast.parse(code))))
     except UNPARSABLE:
@@ -33,7 +33,7 @@ def without_wording(code: str) -> str | None:
 
 
 def strings(code: str) -> list[ast.Constant]:
-    """The code's string literals, but for docstrings."""
+    """The code's string literals, except docstrings."""
     try:
         tree = _without_docstrings(ast.parse(code))
     except UNPARSABLE:

@@ -25,7 +25,7 @@ class Scoring:
         self._running: dict[tuple[str, str, int], threading.Lock] = {}
 
     def run(self, design: Design, pairs: Pairs) -> list[Trial]:
-        """Generations that want the same trial of their parent share it."""
+        """Run the trials. Generations that ask for the same one at once pay for it only once."""
         with ExitStack() as stack:
             for key in sorted({(design.scope, task.id, repeat) for task, repeat in pairs}):
                 stack.enter_context(self._running.setdefault(key, threading.Lock()))
@@ -58,7 +58,10 @@ class Scoring:
 
 
 class Tester:
-    """One generation's trials. It decides by these and its history, never by the whole journal."""
+    """One generation's trials.
+
+    It sees only these and its history, so other running generations can't affect it.
+    """
 
     def __init__(self, scoring: Scoring, history: History):
         self.scoring, self.history = scoring, history
@@ -66,7 +69,7 @@ class Tester:
         self.tasks = {task.id: task for task in [*self.train, *self.valid]}
         self.has_few_tasks = len(self.valid) < FEW_TASKS
         self.seen: dict[tuple[str, str, int], Trial] = {}
-        self.calls = 0  # of the trials that it asked for first, as far as it knows
+        self.calls = 0  # the model calls of trials that were not already in its history
 
     def run(self, design: Design, pairs: Pairs) -> list[Trial]:
         known, trials = self.scores(design), self.scoring.run(design, pairs)
@@ -91,7 +94,7 @@ class Tester:
         return self.sample(design, pairs)
 
     def worst(self, design: Design, tasks: Iterable[str]) -> list[Trial]:
-        """The design's worst trial of each of these tasks that it has met. They are paid for."""
+        """The design's worst recorded trial of each task that it has tried. Costs nothing."""
         known = self.scores(design)
         met = [(self.tasks[task], known[task]) for task in tasks if task in known]
         return self.run(design, [(task, min(got, key=got.__getitem__)) for task, got in met])
@@ -107,12 +110,16 @@ class Tester:
         return self.scoring.scored(design, self.run(design, self.scoring.pairs(self.valid)))
 
     def scored_so_far(self, design: Design, finish: bool = True) -> Design:
-        """By its first trial of each task, on the set of tasks that it has met more of."""
+        """The design, scored on its first trials of training or validation tasks.
+
+        Whichever set it has tried more of is used. With `finish`, a nearly full validation is
+        completed.
+        """
         valid, train = (
             [self.seen[key] for task in tasks if (key := (design.scope, task.id, 0)) in self.seen]
             for tasks in (self.valid, self.train)
         )
-        if finish and len(valid) >= len(self.valid) - 2:  # so little is left
+        if finish and len(valid) >= len(self.valid) - 2:  # at most two tasks are left
             return self.validated(design)
         if len(train) > len(valid) and not (valid and self.has_few_tasks):
             return self.scoring.scored(design, train, "train")
@@ -120,7 +127,7 @@ class Tester:
 
 
 def fine_score(trial: Trial) -> float | None:
-    """The score, but moved by single cases even where the score itself is all or nothing."""
+    """The score, averaged with the test cases' scores so that partial progress shows."""
     if trial.score is None:
         return 0 if trial.fault else None
     if trial.score == 1 or not trial.cases:

@@ -30,7 +30,7 @@ class Traces:
         self.valid = {task.id: task for task in tasks.valid}
 
     def text(self, trial: Trial, room: int) -> str:
-        """About `room` characters, spent on what bears on the trial's failure."""
+        """The trial in about `room` characters, favouring the parts related to its failure."""
         failed = [name for name, score in trial.cases.items() if score < 1]
         moves = self._moves(trial)
         moves = moves[:1] + moves[1:][1 - MOVES_SHOWN :]
@@ -41,8 +41,8 @@ class Traces:
             task = self.valid[trial.task]
             expected, feedback = "", without_answers(trial.feedback, [task])
             if self.model_grades and task.targets not in (None, []) and not trial.fault:
-                feedback = ""  # a model that has read the answer may tell it in any words
-            if trial.score:  # the score would show that what it said is right, or nearly
+                feedback = ""  # a grading model has seen the answer, and may paraphrase it
+            if trial.score:  # a scoring reply would give away the right answer, or part of it
                 answer = without_answers(answer, [task])
                 moves = [(name, without_answers(text, [task])) for name, text in moves]
         about = " ".join([*failed, feedback, expected])
@@ -75,7 +75,7 @@ class Traces:
         return list(self.domain.figures(tasks, answers).get("confusions", [])) if trials else []
 
     def _accepted_calls(self, trial: Trial) -> list[Call]:
-        """Without replies that were asked for again, which depend on the service's moods."""
+        """The trial's calls, without replies that were unusable and were asked for again."""
         loops = {step.id for step in trial.steps if step.tools}
         calls = self.journal.all(Call, trial.call_scope)
         latest = {(c.step, c.step in loops and _turn(c)): c for c in calls}

@@ -14,7 +14,7 @@ NUMBER_OR_WORD = re.compile(rf"(\d+(?:,\d{{3}})*(?:\.\d+)?)\b|{WORD.pattern}")
 
 
 def without_answers(text: str, tasks: Iterable[Task]) -> str:
-    """A user's scorer may well say what it expected: whole, in part, or as Python prints it."""
+    """The text with the tasks' answers masked, whether whole, in part or as Python prints them."""
     accepted = (t.targets if isinstance(t.targets, list) else [t.targets] for t in tasks)
     values = [value for targets in accepted for each in targets for value in _values(each)]
     spellings = {spell(value).strip() for value in values for spell in (str, repr, json.dumps)}

@@ -27,7 +27,7 @@ class Archive:
         entries = self._read()[::-1] if path.exists() else []
         for position in range(1, len(entries) + 1):
             try:
-                self._keep(entries.pop())  # its memory then serves the next design
+                self._keep(entries.pop())  # pop, so the raw entry's memory is freed
             except ValidationError as error:
                 raise InputError(f"{path}, entry {position}: {explain(error)}.") from error
 

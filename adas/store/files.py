@@ -48,7 +48,7 @@ class Busy(AdasError):
 
 @contextmanager
 def locked(path: Path, patience: float = 0.2) -> Iterator[None]:
-    """Keep others from writing to the run at `path`. The wait is for `is_locked` to finish."""
+    """Lock the run at `path` for writing. It waits briefly, as `is_locked` may hold the lock."""
     lock = FileLock(path.with_name(f"{path.name}.lock"), timeout=patience)
     try:
         path.parent.mkdir(parents=True, exist_ok=True)

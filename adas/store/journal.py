@@ -52,7 +52,8 @@ class Journal:
         self._ledger = array("d", [-1]), array("d", [0]), array("d", [0])
         self._end = 0
         self._failure = ""  # why nothing more can be written
-        self._beginnings: dict[bytes, str] = {}  # of conversations, with the call that holds each
+        # Digest of a conversation's prefix -> key of the call that holds it.
+        self._beginnings: dict[bytes, str] = {}
         self._lock = threading.Lock()
         if path.exists():
             self._scan()
@@ -115,12 +116,12 @@ class Journal:
             )
 
     def close(self) -> None:
-        """A call still in flight must not write once the next run may hold the file."""
+        """Refuse further writes, as a late call must not write once another run has the file."""
         with self._lock:
             self._failure = STOPPED
 
     def sync(self) -> None:
-        """Reach the disk itself. A killed process loses nothing without this; a power cut may."""
+        """Flush to the disk, which guards against a power cut. A killed process doesn't need it."""
         with self._writing() as file:
             os.fsync(file.fileno())
 
@@ -181,10 +182,11 @@ class Journal:
     def _shorten(self, entry: dict[str, Any]) -> list[bytes]:
         """Replace the messages that an earlier call holds with a reference to that call.
 
-        A conversation of n turns would otherwise take n squared. Gives its new beginnings.
+        A conversation of n turns would otherwise take n squared space. Returns the digests of the
+        prefixes that are new.
         """
         is_again = entry["key"] in self._places.get((Call.__name__, entry["scope"]), ())
-        if len(entry["messages"]) <= 2 or is_again:  # a second copy could come to follow itself
+        if len(entry["messages"]) <= 2 or is_again:  # a rewritten call could refer to itself
             return []
         beginnings = list(_running_digests(entry["scope"], entry["messages"]))
         known = sum(beginning in self._beginnings for beginning in beginnings)

@@ -59,7 +59,7 @@ def is_worse(ours: Evaluation, theirs: Evaluation, errors: float = MEASURABLE) -
         for task, score in ours.task_scores.items()
         if score is not None and (other := theirs.task_scores.get(task)) is not None
     ]
-    if not gaps:  # only the judge has scored them, and its samples give the range of its doubt
+    if not gaps:  # only the judge scored them, so use the range of its samples
         overlap = ours.rubric and theirs.rubric and max(ours.rubric.totals) >= theirs.rubric.total
         return ours.rank[1] < theirs.rank[1] or not (overlap or merit(ours) >= merit(theirs))
     mean = fmean(gaps)

@@ -13,7 +13,8 @@ from adas.templates import render
 
 FEWEST, MOST = 3, 12
 RECENT = 20
-NEW_EDITS = 0, 1, 4, 12  # that it waits for, by how many combinations in a row have been dropped
+# New edits to wait for after 0, 1, 2, or 3 and more combinations were dropped in a row.
+NEW_EDITS = 0, 1, 4, 12
 
 
 def _parents(situation: Situation) -> Sequence[Design] | None:

@@ -11,7 +11,7 @@ LONG = 1500  # characters
 
 
 def _parents(situation: Situation) -> Sequence[Design] | None:
-    """Applies once the prompts are long, and half as long again as when they were last pruned."""
+    """Applies once the prompts are long, and have grown by half since they were last pruned."""
     for parent in situation.designs[:1]:
         lineage = situation.history.lineage(parent)
         start = next((design for design in lineage if design.change == "prune"), lineage[-1])

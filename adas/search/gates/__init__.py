@@ -1,4 +1,4 @@
-"""Reasons to turn a proposal away without running it. A gate gives its reason, or else ""."""
+"""Checks that refuse a proposal without running it. Each returns a reason, or "" to accept."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -10,8 +10,9 @@ from adas.search.structure import Structure
 @dataclass(frozen=True)
 class Submission:
     design: Design
-    shown: Sequence[Design]  # to the meta agent, the first parent first
-    others: Callable[[], Sequence[Design]]  # in the archive or in flight, so it may wait
+    shown: Sequence[Design]  # the designs that the meta agent saw, starting with the first parent
+    # Archived and in-flight designs; may wait for other generations.
+    others: Callable[[], Sequence[Design]]
     structure: Structure
 
 

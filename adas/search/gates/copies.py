@@ -14,7 +14,7 @@ def no_copies(submission: Submission) -> str:
         return ""
     first = copies[0]
     ran = [copy for copy in copies if not copy.effect or copy.effect.outcome != "refused"]
-    # A few trials may have missed what it does, so one that was never validated gets a second go.
+    # A copy is allowed once if the original had only a few trials, which may have missed a gain.
     was_brief = len(ran) == 1 and ran[0].effect and not is_validated(ran[0])
     if was_brief and all(normalised(design.code) != ours for design in submission.shown):
         return ""

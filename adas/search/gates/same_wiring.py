@@ -1,4 +1,4 @@
-"""Holds proposals to --only prompts."""
+"""Under --only prompts, refuses a proposal that changes more than wording."""
 
 from adas.search.gates import Submission
 from adas.search.structure import Structure
@@ -9,7 +9,7 @@ def same_wiring(submission: Submission) -> str:
     """Only strings may change, and not those that steer the code or name a reply's fields."""
     code, structure = submission.design.code, submission.structure
     if not (ours := without_wording(code)):
-        return ""  # it goes back for repair, and then comes here again
+        return ""  # code that doesn't parse is sent back for repair, and is checked again then
     for original in (design.code for design in submission.shown):
         if without_wording(original) == ours and _flow(structure, original) == _flow(
             structure, code

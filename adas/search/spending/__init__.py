@@ -19,17 +19,17 @@ class Candidate:
     tester: Tester
     structure: Structure
     fixed: list[Trial] = field(default_factory=list)  # the parent's failures that it has fixed
-    quotes: bool = False  # a failure that it was shown, so that fixing that one proves nothing
+    quotes: bool = False  # its code quotes a failure that it was shown, so that fix proves nothing
     lead: float = 0  # over its parent, on the failures that it was written for
     calls: dict[str, int] = field(default_factory=dict)  # of the meta agent, by kind of change
     validated: list[Design] = field(default_factory=list)  # earlier designs, now validated in full
 
 
 class Spending(Protocol):
-    """Between them, the two steps give the candidate's design an evaluation and an effect."""
+    """`try_out` and `settle` together give the candidate's design an evaluation and an effect."""
 
     def try_out(self, candidate: Candidate) -> None:
-        """Runs beside other generations."""
+        """Run the first trials, while other generations are running too."""
 
     def settle(self, candidate: Candidate) -> None:
-        """Runs in order of generation, when the tester's history holds all the earlier ones."""
+        """Finish the decision. Called in order, once earlier generations are in the history."""

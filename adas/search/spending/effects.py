@@ -1,4 +1,4 @@
-"""Records what a design fixed and broke beside another."""
+"""Records what a design fixed and broke, compared with another."""
 
 from statistics import fmean
 

@@ -8,7 +8,7 @@ from adas.records.scores import Trial
 from adas.search.testing import Tester, fine_score
 
 FIXED = 5, 1  # the Beta prior of the chance to do better on a task, once its cause is fixed
-MOST_LUCK = 0.36  # a higher figure would leave no doubt that a task may be failed every time
+MOST_LUCK = 0.36  # a cap on `History.luck`, so the prior still allows tasks that always fail
 MOST_ROUNDS = 14
 TRIES = 3
 
@@ -21,7 +21,7 @@ def fixes(
     prior: float,
     sure: float,
 ) -> list[Trial]:
-    """Those of their failures that we fix, if we are `sure` that there is at least one.
+    """The failures of `theirs` that `ours` fixes; none unless a fix has probability `sure`.
 
     `prior` is the chance beforehand that any one of them is fixed. A task is given up as soon as
     its trials speak against a fix, so a design that does nothing costs about one trial for each.
@@ -44,7 +44,7 @@ def fixes(
             break
         if 1 - prod(1 - chance for chance in chances.values()) >= sure:
             return [open_cases[t] for t in chances if chances[t] >= max(chances.values()) / 2]
-        # Our own failure ends the matter soonest, so we go first.
+        # Mostly repeat `ours`, since a failure of it rules out a fix soonest.
         tester.once_more(theirs if number % 2 == 0 and number else ours, open_cases)
     return []
 
@@ -59,7 +59,7 @@ def still_failed(tester: Tester, design: Design, failures: Sequence[Trial]) -> l
 
 
 def likelihood_ratio(ours: Sequence[bool], theirs: Sequence[bool], luck: float, /) -> float:
-    """How much likelier these trials are if we have fixed the task than if we are just like them.
+    """How much likelier these results are if `ours` fixed the task than if both are alike.
 
     A task's chance of success has a symmetric Beta prior, such that one failure is followed by a
     success as often as the run has seen: with no luck, tasks are always passed or always failed.

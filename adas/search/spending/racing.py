@@ -15,13 +15,14 @@ from adas.store.ranking import costs, merit
 
 WORTHWHILE = 0.04  # a smaller gain is not worth the trials that would show it
 CHEAPER = 0.85
-DOUBT, DOUBT_IF_DEARER = 0.3, 0.7  # standard errors
+# The lead to require, in standard errors, and the extra at twice the calls.
+DOUBT, DOUBT_IF_DEARER = 0.3, 0.7
 
 
 def race(
     tester: Tester, design: Design, *, to_the_end: bool = False, has_fixed: bool = False
 ) -> Design:
-    """The design with its evaluation, and its effect beside its parent or else the leader."""
+    """The design with its evaluation, and its effect against its parent or else the leader."""
     history, valid = tester.history, tester.valid
     leader = history.leader
     beside = history.by_label.get(design.parents[0]) if design.parents else leader
@@ -32,7 +33,7 @@ def race(
         ours = tester.scoring.summarise(tester.run(design, tester.scoring.pairs(valid[:size])))
         wanted = WORTHWHILE * (not has_fixed) + doubt(tester, ours, theirs)
         margin = 0 if is_cheaper(ours, theirs) else min(wanted, (1.001 - bar) / 2)
-        patience = 1 - _doublings(ours, theirs) / 2  # its trials cost more, too
+        patience = 1 - _doublings(ours, theirs) / 2  # stop a design sooner if its trials cost more
         if not can_still_lead(scores_of(ours), baseline, bar - merit(theirs) + margin, patience):
             reason = f"Unlikely to overtake the leader, after {count(size, 'validation task')}."
             return with_effect(tester, tester.scored_so_far(design), beside, False, reason)
@@ -43,7 +44,7 @@ def race(
 
 
 def _gained_since(tester: Tester, leader: Design, validation: Evaluation, rival: Design) -> float:
-    """The leader's own gain since its line was validated, on the tasks where the rival gains.
+    """What the leader has gained since its lineage was validated, on tasks where the rival gains.
 
     A rival that was built on the leader would otherwise get the credit for the leader's edits.
     """

@@ -16,20 +16,23 @@ BATCHES = (2, 4, 10)  # of other failures
 UNTRIED = 2  # training tasks
 FEWEST_TO_TELL = 8
 PASSES_TRIED = 4
-SPREAD_PRIOR = 0.3  # that it fixes a task of a batch; a larger batch gives luck more tries
+SPREAD_PRIOR = 0.3  # the chance that it fixes any task of a batch, divided among the batch's tasks
 HARM_PRIOR, HARM_SURE = 0.05, 0.9
 
 
 def share_of_others_fixed(
     candidate: Candidate, child: Design, parent: Design, sure: float
 ) -> float:
-    """Tries other failures, the most similar first, until one is fixed. 1 if there are few."""
+    """The share of the parent's other failures that the edit fixes; 1 if too few to test.
+
+    Batches are tried, the most similar tasks first, until one has a fix.
+    """
     tester, tried = candidate.tester, 0
     expected, batches = tester.history.expected_scores(parent), _others(candidate, child, parent)
     for batch in filter(None, batches):
         trials, tried = tester.once_more(child, batch), tried + len(batch)
         better = [t.task for t in trials if (fine_score(t) or 0) > expected.get(t.task, 0)]
-        # A fix that has already shown itself gets the benefit of the doubt.
+        # Where scores are noisy, one better trial is enough, unless the edit quotes a failure.
         if candidate.quotes or not tester.history.is_noisy:
             failures, prior = _failures(tester, parent, better), SPREAD_PRIOR / len(batch)
             proof = fixes(tester, child, parent, failures, prior, sure if candidate.quotes else 0)
@@ -63,16 +66,16 @@ def _others(candidate: Candidate, child: Design, parent: Design) -> list[list[st
 
 
 def _failures(tester: Tester, design: Design, tasks: Sequence[str]) -> list[Trial]:
-    """Its own failures among them, as it may have fixed what an ancestor failed."""
+    """The design's own failed trials of these tasks, which may be fewer than its ancestors'."""
     known = tester.scores(design)
     tester.once_more(design, [task for task in tasks if task not in known])
     return [trial for trial in tester.worst(design, tasks) if trial.score != 1]
 
 
 def _batches(history: History, quotes: bool) -> Sequence[int]:
-    """Fewer, where fixes like this one have mostly been dropped.
+    """The batch sizes to try: fewer batches if similar fixes have mostly been dropped.
 
-    One that quotes no failure keeps a longer test, and `combine` tries it again with others.
+    An edit that quotes no failure always gets at least two.
     """
     alike = (str(n) for n, each in history.progress.items() if each.fixed and each.quotes == quotes)
     kept = [is_kept(history.by_label[label]) for label in alike if label in history.by_label]

@@ -24,15 +24,15 @@ from adas.store.ranking import costs, merit
 
 ENOUGH_FAILURES = 3  # to drop a change of wiring that helps on none of them
 FIX_PRIOR = 0.15  # the chance that an edit fixes any one failure that it was written for
-MERGE_PRIOR = 0.8  # that the fix is still one when the edit is carried over to the leader
+MERGE_PRIOR = 0.8  # the chance that a fix still works once it is merged into the leader
 SURE_WITH_FEW_TASKS = 0.5  # as full validation follows at once
-TO_MEASURE_LUCK = 9  # repeats of failed trials
-SHRINKAGE = 0.35  # of the gain that an edit promises
+TO_MEASURE_LUCK = 9  # how many repeats of failed trials to gather for `History.luck`
+SHRINKAGE = 0.35  # the share of an edit's apparent gain that it is credited with
 
 
 @dataclass(frozen=True)
 class Targeted:
-    sure: float = 0.75  # that an edit fixes something, before it is built on; the priors are wary
+    sure: float = 0.75  # the probability of a fix that an edit needs before it is built on
     merges: bool = True
     checks_spread: bool = True
     trials_per_validation: float = 4  # between two validations, as a multiple of the cost of one
@@ -41,7 +41,7 @@ class Targeted:
         child, plan, tester = candidate.design, candidate.plan, candidate.tester
         failures = plan.evidence.failures
         if plan.change.write:
-            return  # it costs nothing to write again, so it is raced once, on the latest leader
+            return  # `settle` writes it again on the latest leader, and races it then
         if not (plan.parents and failures):
             candidate.design = race(tester, child)
             return
@@ -84,7 +84,7 @@ class Targeted:
                 parent = candidate.plan.parents[0]
                 candidate.design = with_effect(tester, partial, parent, False, str(error))
         leader = tester.history.leader
-        # A design that is kept brings the next validation, so wait a little for one.
+        # A kept design triggers a due validation anyway, so wait a little longer for one.
         is_overdue = self._is_due(tester, patience=1.3) and not is_kept(candidate.design)
         if leader and not is_validated(leader) and is_overdue:
             with suppress(Unanswerable):
@@ -153,7 +153,7 @@ class Targeted:
 
 
 def _written_again(candidate: Candidate) -> Design:
-    """From the generations that have ended since it was planned, too."""
+    """The combined design, rebuilt with the generations that ended since it was planned."""
     history, plan = candidate.tester.history, candidate.plan
     parents = plan.change.parents(Situation(history, plan.parents, plan.evidence, True))
     if not (parents and plan.change.write):

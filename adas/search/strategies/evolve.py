@@ -1,4 +1,4 @@
-"""Build on the leader in small steps, from evidence, and now and then try something bold."""
+"""Build on the leader with small edits based on its failures, and sometimes a larger change."""
 
 from collections.abc import Sequence
 
