@@ -38,7 +38,7 @@ __all__ = [
 
 
 def __getattr__(name: str) -> Any:
-    # Late, so that `adas --help` is instant.
+    # Imported on first use, so that `adas --help` is instant.
     if name not in __all__:
         raise AttributeError(f"module 'adas' has no attribute {name!r}")
     return getattr(importlib.import_module("adas.api"), name)

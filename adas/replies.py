@@ -15,7 +15,7 @@ from adas.errors import BadReply, CutOff
 
 T = TypeVar("T")
 MAX_ATTEMPTS = 5
-PLAIN_ATTEMPTS = 3  # a passing fault must not change the prompt, or results would depend on it
+PLAIN_ATTEMPTS = 3  # tries with an unchanged prompt, so that a passing glitch can't alter results
 MAX_CUT_OFFS = 3  # each one costs a whole token cap
 MAX_OBJECTS_TRIED = 200
 MAX_NESTING = 50

@@ -47,7 +47,7 @@ def open_archive(path: ArchiveLike = None) -> Run:
 def find_designs(
     wanted: Sequence[DesignLike], archive: ArchiveLike
 ) -> tuple[list[Design], Run | None]:
-    """Starting designs and files need no archive, and take no settings from one unasked."""
+    """The designs, and the run if one is needed. Starting designs and files need none."""
 
     def stands_alone(name: DesignLike) -> bool:
         return isinstance(name, Design) or is_file_name(str(name)) or name in seed_names()

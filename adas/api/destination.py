@@ -53,7 +53,10 @@ class Destination:
                 raise AdasError(problem) from error
 
     def keep_partial(self, project: Tree) -> None:
-        """Unfinished work replaces nothing, and stays out of the repository so that it resumes."""
+        """Write unfinished work to `out` if that is empty.
+
+        Never inside the repository, since a changed repository would keep the run from resuming.
+        """
         if not project.changed or not self.out or not delivery.is_free(self.out):
             return
         if self.repo and self.out.resolve().is_relative_to(self.repo.resolve()):

@@ -64,7 +64,7 @@ def _likely(
     generations = max(settings.n_generation - run.archive.last_generation, 0)
     # New designs are taken to be like the best so far, or else like the mean starting design.
     models = starting if run.only_imported else ranked(run.designs)[:1]
-    if any(task.has_start for task in tasks.valid):  # a design that can't look seldom leads
+    if any(task.has_start for task in tasks.valid):  # a design without a workspace seldom wins
         models = [design for design in models if uses_workspace(design.code)] or models
     trials = {
         design.label: _trial(run, settings, harness, tasks, design)

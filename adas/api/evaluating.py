@@ -91,7 +91,7 @@ def _with_examples(sets: Tasks, recorded: Tasks | None) -> Tasks:
 
 
 def _without_seen(sets: Tasks, recorded: Tasks, studied: set[str]) -> Tasks:
-    """Other sizes draw another split, which must not hold out what shaped the run's designs."""
+    """Drop held-out tasks that the run's search has seen, as new sizes draw a new split."""
     seen = {task.inputs for task in recorded.valid}
     seen |= {task.inputs for task in recorded.train if task.id in studied}
     unseen = [task for task in sets.test if task.inputs not in seen]

@@ -1,4 +1,4 @@
-"""A design as a function that lasts, with its sandbox kept warm."""
+"""A design as a reusable function, whose sandbox stays open between calls."""
 
 import itertools
 import math
@@ -63,7 +63,7 @@ class Loaded:
             with self._journal.keeping(scope):
                 outcome, _ = runner.run(self.design.code, job, scope, seed)
         except ServiceError:
-            with self._lock:  # a client that has given up stays so, and the service may come back
+            with self._lock:  # a halted client stays halted, so make a new one for later calls
                 self._client = self._new_client() if self._client is client else self._client
             raise
         if outcome.fault:

@@ -25,7 +25,10 @@ CURE = "Use another --expr_name for a new run."
 
 
 def recorded_setup(run: Run, given: dict[str, Any]) -> Setup | None:
-    """If no call ever worked, the old model was a mistake, and the other roles must not keep it."""
+    """The run's recorded setup, without a --model that never worked and is now replaced.
+
+    Roles that only followed that model are cleared, so that they follow the new one.
+    """
     setup = run.journal.get(Setup)
     if not setup or run.has_paid_work or not given.get("model"):
         return setup
@@ -110,7 +113,7 @@ def _resized(name: str, now: Settings, before: Settings) -> bool:
 
 
 def _same(now: Sequence[Task], recorded: Sequence[Task]) -> bool:
-    """Format 1 didn't keep a record's other keys."""
+    """Whether the tasks are equal, allowing for format 1, which didn't record `meta`."""
     return len(now) == len(recorded) and all(
         task == old or (not old.meta and task.model_copy(update={"meta": {}}) == old)
         for task, old in zip(now, recorded, strict=True)

@@ -160,7 +160,7 @@ def _collect(
 
 
 def _test(project: Tree, command: str, sandbox: Sandbox) -> dict[str, Any]:
-    """In a new workspace, which has what the user gets and nothing that agents left beside it."""
+    """Run the tests in a fresh workspace that has exactly the files that the user gets."""
     log.info("Running %s", command)
     with Workspaces(lambda: project.start, sandbox.shell) as fresh:
         fresh.replay(FIRST, project.all_changes())
@@ -178,7 +178,7 @@ def _advice(tests: dict[str, Any] | None, calls: list[ToolCall], project: Tree) 
 
 
 def _path_advice(tests: dict[str, Any] | None, project: Tree) -> str:
-    """An editable install names the user's folder, which the sandbox can't see."""
+    """Advice on PYTHONPATH, as an editable install points at a folder the sandbox can't see."""
     for module in MISSING.findall(f"{tests['stdout']}\n{tests['stderr']}" if tests else ""):
         for path in project.paths():
             folder, _, rest = path.rpartition(f"/{module}")

@@ -58,7 +58,7 @@ def run_search(
         with open_evaluator(chosen, run.journal, environment, get_args(Role), score) as evaluator:
             split = settle_tasks(run, evaluator.domain, given, tasks)
             evaluator.prepare(split)
-            if score or chosen.domain != FromPython.name:  # else there is nothing to score with
+            if score or chosen.domain != FromPython.name:  # a Python-scored run needs its `score`
                 _update_scores(run, evaluator, split, rescore)
             usable = _without(split, run.left_out)
             page = LivePage(run, evaluator.harness)
@@ -68,7 +68,8 @@ def run_search(
             is_new = not (run.designs or run.has_paid_work)
             if not search.is_complete:
                 evaluator.check_ready()  # first, so that a mistyped model is never recorded
-            if not (search.is_complete and has_other_models(run, chosen)):  # which did no work
+            # New models are not recorded for a complete run, as they did none of its work.
+            if not (search.is_complete and has_other_models(run, chosen)):
                 _keep(run, Setup(settings=chosen, owner=signature(chosen, environment)), split)
             if search.is_complete:
                 log.info("%s is already complete. Raise --n_generation to go on.", path)
@@ -105,7 +106,7 @@ def _record_state(run: Run, event: Event) -> None:
 
 
 def _guarded(listener: Listener) -> Listener:
-    """A tracker that is down must not stop a paid search."""
+    """The listener with its errors logged, so that a failing one can't stop a paid search."""
     reported: set[type] = set()
 
     def listen(event: Event) -> None:
@@ -123,7 +124,7 @@ def _update_scores(run: Run, evaluator: Evaluator, tasks: Tasks, rescore: bool) 
     before = run.settings
     reprice = bool(before and before.prices != evaluator.settings.prices)
     update_scores(run, evaluator, tasks.train + tasks.valid, rescore=rescore, reprice=reprice)
-    if evaluator.settings.metric != "judge":  # which is paid for
+    if evaluator.settings.metric != "judge":  # grading again with a judge would cost money
         warn_if_graded_otherwise(run, evaluator, tasks.valid)
 
 

@@ -1,4 +1,4 @@
-"""The tests that a team wrote and ran, read from its tool calls."""
+"""The tests that a design's agents wrote and ran, read from their tool calls."""
 
 import re
 from collections.abc import Collection, Sequence
@@ -24,7 +24,7 @@ FAILURE = re.compile(
 
 
 def last_test_run(calls: Sequence[ToolCall], handed_in: Collection[int]) -> dict[str, Any] | None:
-    """Runs in forks that were not handed in say nothing of the result, and are passed over."""
+    """The last test run in a workspace that was handed in. Runs in other forks don't count."""
     changed_since = False
     for call in reversed(calls):
         if call.workspace not in handed_in:
@@ -39,7 +39,7 @@ def last_test_run(calls: Sequence[ToolCall], handed_in: Collection[int]) -> dict
 
 
 def unsaved_tests(calls: Sequence[ToolCall], project: Tree) -> dict[str, str]:
-    """The last form of each file that was only given to `run_tests`. None replaces a file."""
+    """Test files that agents only passed to `run_tests`, under names that overwrite nothing."""
     given: dict[str, str] = {}
     for call in calls:
         if call.tool == "run_tests" and (tests := _argument(call, 1, "tests")):

@@ -35,7 +35,7 @@ def choices(options: dict[str, Any], scorer: Scorer | None = None) -> dict[str, 
 def settings_for(
     run: Run | None, options: dict[str, Any], scorer: Scorer | None = None, own_tasks: bool = False
 ) -> Settings:
-    """A run lends its settings, but not its budget. Here --model means the designs' model."""
+    """The options over the run's settings, except its budget. --model sets the agents' model."""
     if models := options.get("model"):
         first = models.partition(",")[0]
         roles = {"agent_model": models, "judge_model": first}
@@ -71,7 +71,7 @@ def lend_tasks(harness: Harness, run: Run | None) -> None:
 def resumable(
     settings: Settings, roles: Sequence[Role], scorer: Scorer | None, *work: object
 ) -> Iterator[Evaluator]:
-    """Its journal lasts until the work is done, so that repeating a stopped command resumes it."""
+    """An evaluator whose journal is kept until the work is done, so a stopped command resumes."""
     may_differ = {"budget_usd", "prices", "max_workers", "patience"}
     same_work = settings.model_dump(mode="json", exclude=may_differ)
     name = digest(str(Path.cwd()), same_work, work)

@@ -48,7 +48,7 @@ def _read(path: Path) -> dict[str, Any]:
 
 
 def _tidy(values: dict[str, Any]) -> dict[str, Any]:
-    """Takes a list where the flag has commas, and the other way round."""
+    """Accept a list for a comma-separated flag, and a string for a list setting."""
     tidy = dict(values)
     for name, value in values.items():
         if name in FLAGS.values() and isinstance(value, list | tuple):

@@ -68,7 +68,7 @@ def _usual_agents(values: dict[str, Any]) -> str:
 
 
 def _pinned(spec: ModelSpec, settings: Settings) -> ModelSpec:
-    """A model's own key and headers stay with today's address, whatever --base_url says later."""
+    """Tie a model that has its own key or headers to today's address, so they go nowhere else."""
     if spec.base_url or not (spec.key_env or spec.headers):
         return spec
     place = {"base_url": settings.base_url or OPENAI_URL, "key_env": spec.key_env or OPENAI_KEY}

@@ -47,7 +47,7 @@ class Environment:
 
     @property
     def owner(self) -> str:
-        """How the first release told its own runs from those that came from elsewhere."""
+        """The digest by which the first release recognised runs made with this key and machine."""
         import platform
 
         from adas.records.base import digest

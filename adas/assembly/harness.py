@@ -68,7 +68,7 @@ def _our_tools(settings: Settings) -> list[Tool]:
 
 
 def _users_tools(settings: Settings, stack: ExitStack) -> list[Tool]:
-    """One with the name of one of ours takes its place."""
+    """The tools from --tools. One that has a built-in tool's name replaces it."""
     if not settings.tools:
         return []
     from adas.tools.custom import CustomTools, functions_in

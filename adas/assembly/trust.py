@@ -37,7 +37,7 @@ def signature(settings: Settings, environment: Environment) -> str:
 
 
 def inherited(recorded: Setup, given: dict[str, Any], environment: Environment) -> dict[str, Any]:
-    """The recorded settings, once it is sure that they are the user's own."""
+    """The recorded settings. Raises InputError if a guarded one lacks this user's signature."""
     signer, marks = _Signer(environment), set(recorded.owner.split())
     values = _as_given(recorded.settings)
     values.pop("sandbox", None)  # running unconfined is a choice to make each time
@@ -46,13 +46,14 @@ def inherited(recorded: Setup, given: dict[str, Any], environment: Environment) 
             f"This run used --tools {', '.join(tools)}. A record never loads code: "
             "pass --tools (tools= in Python) again, or --tools '' for none."
         )
-    for model, url in _addresses(given):  # typed for one role, it holds for the others too
+    for model, url in _addresses(given):  # an address given for one role applies to all
         stored = f"{model}@{without_secrets(url)}"
         marks.update(signer.of_setting("model", stored))
         for flag in values.keys() & FLAGS.values():
             parts = values[flag].split(",")
             values[flag] = ",".join(f"{model}@{url}" if part == stored else part for part in parts)
-    # Without a key the first release's mark can be guessed, so it can't speak for other keys.
+    # With no key set, the first release's digest can be guessed, so it must not vouch for models
+    # that have keys of their own.
     is_released = recorded.owner == environment.owner and (environment.key or "models" not in given)
     for name in GUARDED:
         if name in given or (name in RELEASED and is_released):
@@ -97,7 +98,7 @@ class _Signer:
         self._environment, self._secret = environment, _account_secret()
 
     def of_setting(self, name: str, value: Any) -> Iterator[str]:
-        """Nothing for a value that is harmless."""
+        """The signatures that a setting needs; none if its value is harmless."""
         if value and name in FLAGS.values():
             value = {model: url for model, url in split_models(value, name).items() if url}
             for model, url in value.items():  # whichever role it has
@@ -115,7 +116,7 @@ class _Signer:
             yield from self._marks([name, stored], keys)
 
     def _marks(self, setting: object, keys: list[str]) -> Iterator[str]:
-        """One for each key that is set, so that a command can do without keys that it won't use."""
+        """A signature for each key that is set, so a command can omit keys that it won't use."""
         for key in ["", *filter(None, [self._environment.key, *keys])]:
             text = json.dumps([setting, key], sort_keys=True)
             yield hmac.new(self._secret, text.encode(), "sha256").hexdigest()[:16]
@@ -129,7 +130,7 @@ def _account_secret() -> bytes:
             with NamedTemporaryFile(dir=path.parent) as draft:  # only its owner can read it
                 draft.write(secrets.token_bytes(32))
                 draft.flush()
-                path.hardlink_to(Path(draft.name))  # whole, and never over another process's
+                path.hardlink_to(Path(draft.name))  # atomic, and fails if the file exists
     try:
         return path.read_bytes()
     except OSError:  # with nowhere to keep one, no record is trusted

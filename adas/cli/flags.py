@@ -48,7 +48,7 @@ def print_json(value: object) -> None:
 
 
 def add_settings(parser: argparse.ArgumentParser, names: Iterable[str]) -> None:
-    """A flag that is left out stays out, so that a run's record can fill it."""
+    """Add a flag for each setting. One that is not given stays unset, so a record can fill it."""
     for name in names:
         field = Settings.model_fields[name]
         if not field.description:  # set only in Python or in a config file

@@ -105,7 +105,7 @@ class Mmlu(MultipleChoice):
 
 
 def _columns(row: Row) -> list[str]:
-    """Copies that went through pandas have a blank where one of the first four was "None"."""
+    """The options in columns A, B, ... The first four may be blank, as pandas blanks "None"."""
     letters = list(takewhile(row.has, LETTERS))
     while len(letters) > len(USUAL_LETTERS) and row.peek(letters[-1]) is None:
         letters.pop()

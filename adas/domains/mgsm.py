@@ -43,11 +43,11 @@ class Mgsm(ShortAnswers):
         return tasks
 
     def split_group(self, task: Task) -> str:
-        """Otherwise a training task could be a held-out one, in another language."""
+        """A problem's translations form one group, so that they all fall in the same set."""
         return str(self._problems.get(task.inputs, ""))
 
     def order(self, tasks: list[Task]) -> list[Task]:
-        """A quarter of the problems lead and a quarter end, so that some are left for each set."""
+        """Puts a quarter of the problems first and a quarter last, so that each set gets some."""
         shuffled = super().order(tasks)
         problems = dict.fromkeys(map(self.split_group, shuffled))
         part = dict(zip(problems, cycle((0, 1, 1, 2))))

@@ -107,7 +107,7 @@ def fingerprint(*scorers: Any, owner: Any = None) -> list[Any]:
 
 
 def _used(named: dict[str, Any]) -> list[tuple[str, Any]]:
-    """A list or a dict may be a log or a cache, so it counts only if named as a constant."""
+    """The values that scores depend on. A list or dict counts only under an upper-case name."""
     return [
         (name, value)
         for name, value in sorted(named.items())

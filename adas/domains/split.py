@@ -80,7 +80,7 @@ def _draw(
     own: list[str],
     studied: Container[str],
 ) -> dict[str, list[Task]]:
-    """Training tasks come from the far end, so that more held-out tasks take them last."""
+    """Draw the sets. Training tasks come from the end, so a larger held-out set takes them last."""
     total, valid, test, train = len(ordered), sizes["valid"], sizes["test"], sizes["train"]
     least = {"valid": 1 if valid is None else valid, "test": test or 0, "train": train or 0}
     if (free := total - sum(least.values())) < 0:
@@ -150,7 +150,7 @@ def with_ids(tasks: Sequence[Task], prefix: str = "task") -> list[Task]:
 
 
 def _without_repeats(sets: dict[str, list[Task]]) -> dict[str, list[Task]]:
-    """Repeats inside one of the user's own sets are their choice, and stay."""
+    """Drop repeated questions, except repeats within one of the user's own sets."""
     first: dict[str, tuple[str, Task]] = {}
     kept: dict[str, list[Task]] = {name: [] for name in sets}
     repeats = []

@@ -1,4 +1,4 @@
-"""Turns a candidate into a task, if its tests tell its start from its fix, twice alike."""
+"""Turns a candidate into a task, if its tests fail before the fix and pass after, in two rounds."""
 
 import re
 import threading
@@ -155,7 +155,7 @@ def _fixed(
 
 
 def _symptoms(failing: list[str], before: list[Check]) -> list[tuple[str, str]]:
-    """One case of each test comes before a second case of any."""
+    """A few failing tests with their errors, one case of each test before a second of any."""
     results = [check for check in results_for(failing, before) if check.problem != SKIPPED]
     firsts = {check.name.partition("[")[0]: check for check in reversed(results)}.values()
     by_detail: dict[str, str] = {}

@@ -29,7 +29,7 @@ class Line(Record):
 
 class Setup(Line):
     settings: Settings
-    owner: str = ""  # a digest of the key and the machine, to tell a run that came from elsewhere
+    owner: str = ""  # signatures that show the settings are this user's; see assembly/trust.py
 
 
 class Status(Line):

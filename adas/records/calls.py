@@ -31,5 +31,5 @@ class Call(Line):
 
     @property
     def fills_context(self) -> bool:
-        """Cut off far short of the cap, after a far longer prompt, as llama.cpp does when full."""
+        """Whether the reply ended far below the cap after a long prompt, as at a full context."""
         return self.output_tokens < min(self.cut_off_at / 2, self.input_tokens / 4)

@@ -26,11 +26,11 @@ class Imported(Record):
 
 
 class Effect(Record):
-    """What a design did beside its parent, or beside the leader if it started anew."""
+    """What a design changed, compared with its parent, or with the leader if it has none."""
 
     outcome: Literal["kept", "dropped", "refused"]  # a refused design was never run
     reason: str  # a sentence
-    beside: str = ""  # a label
+    beside: str = ""  # the label of the design that it was compared with
     compared: int = 0  # tasks that both were tried on
     fixed: list[str] = []  # ids of tasks, or `task: case`
     broke: list[str] = []
@@ -108,9 +108,9 @@ class Progress(Line):
 
     scores: list[tuple[str, str, int, float]] = []  # a design's scope, a task, a repeat, the score
     shown: list[str] = []  # tasks that the meta agent saw failing
-    lead: float = 0  # of its design over the parent, on those tasks
+    lead: float = 0  # its design's gain over the parent, on those tasks
     fixed: int = 0  # how many of them it fixed beyond doubt
-    quotes: bool = False  # whether its design spells out one of them
+    quotes: bool = False  # whether its design's code quotes one of them
     validated: list[str] = []  # labels of earlier designs whose validation it completed
     calls: dict[str, int] = {}  # by kind of change, failed attempts included
 

@@ -62,7 +62,7 @@ class Conversation:
         return self.fields
 
     def tell(self, wording: str, **values: Any) -> None:
-        """Add the last reply, and one of the job's set messages in answer to it."""
+        """Add the last reply, and one of the job's fixed messages in answer to it."""
         if self.text.strip():
             self.messages.append({"role": "assistant", "content": self.text})
         self.messages.append({"role": "user", "content": self.worded(wording, **values)})

@@ -1,4 +1,4 @@
-"""Values that may still be on their way, and the record of where each one went.
+"""Values that may still be awaiting a model's reply, and which steps each one went into.
 
 Standard library only: it runs in the sandbox and in exported files.
 """

@@ -50,7 +50,7 @@ class Allowance:
         return spare
 
     def calls_left(self) -> int:
-        """Waiting for all the loops makes the count the same whichever of them ends first."""
+        """The calls left once all running tool loops have ended, so timing can't affect it."""
         while self._spare_calls:
             self._counts["call"] -= self._spare_calls.pop().result()
         return self._max_calls - self._counts["call"]

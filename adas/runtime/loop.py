@@ -129,7 +129,7 @@ class ToolLoop:
         return self.session.host.use(request | {"by_agent": True})
 
     def _within_context(self, ask: Callable[[], T]) -> T:
-        """The model's context is known only by its refusals, so each one lowers our limit."""
+        """Call `ask`, shortening the history each time that the model refuses it as too long."""
         talk, attempt = self.talk, 0
         while True:
             if history_size(talk.messages) > self.limit:

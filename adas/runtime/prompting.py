@@ -22,7 +22,7 @@ def first_messages(
     schema: dict[str, Any],
     typed: bool,
 ) -> list[dict[str, Any]]:
-    """With a `system` prompt of the design's own, what we would put there follows the inputs."""
+    """The first two messages. With a design's own `system` prompt, ours follows the inputs."""
     opening = "" if system else _opening(role) if job["conditions"] > 1 else f"You are a {role}."
     values = {"role": opening, "fields": _list_fields(schema, typed), **job.get("loop_values", {})}
     ours = Template(job["system"]).safe_substitute(values)
@@ -76,7 +76,7 @@ def _opening(role: str) -> str:
 
 
 def _list_fields(schema: dict[str, Any], typed: bool) -> str:
-    """The prompt says it too, as some servers don't show the model its schema."""
+    """The reply's fields for the prompt, as some servers don't show the model its schema."""
     if typed:
         return json.dumps(schema, ensure_ascii=False)
     parts = schema["properties"].items()

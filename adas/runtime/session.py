@@ -135,7 +135,7 @@ class Session:
             return self.allowance.calls_left()
 
     def _place(self, frames: list[FrameType], agent_id: int | None) -> str:
-        """Work in a design's own thread is known by its function and what that was given."""
+        """The step's name in the journal. In a design's own thread, it hashes the function call."""
         if threading.current_thread() is self._thread:
             return str(next(self._places))
         work: list[Any] = [agent_id]
@@ -181,7 +181,7 @@ class Session:
 
 @lru_cache(maxsize=16)
 def _compiled(tree: ast.Module) -> tuple[CodeType, set[str], set[str]]:
-    """With the strings and the names that are written in it."""
+    """The compiled design, with the string literals and the names that appear in it."""
     nodes = list(ast.walk(tree))
     constants = (node.value for node in nodes if isinstance(node, ast.Constant))
     literals = {value for value in constants if isinstance(value, str)}

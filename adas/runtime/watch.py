@@ -1,4 +1,4 @@
-"""Rewrites a design for a dry run, so that what would go wrong in silence shows.
+"""Rewrites a design for a dry run, so that silent mistakes become visible.
 
 An empty value that is built into text leaves a mark there, which is found if the text ever
 reaches a prompt. It runs only in the sandbox, in a process of its own.

@@ -43,7 +43,7 @@ class Channel:
                 self._socket.shutdown(socket.SHUT_RDWR)
 
     def receive(self, waiting: bool = False) -> bytes | None:
-        """A design's next line, or None for now. It may sleep freely while it is `waiting`."""
+        """The next line, or None if none came. `waiting` says that the design waits for us."""
         if b"\n" not in self._buffer:
             started = time.monotonic()
             # A model may take minutes, so the longer it has taken, the less often we wake.

@@ -50,7 +50,11 @@ def _serve_many(inbox: socket.socket) -> None:
 
 
 def _run_beside_others(descriptor: int) -> None:
-    """An ending that could differ in a process of its own is not sent, so it gets one."""
+    """Run a design as a thread.
+
+    If sharing the process may have changed the result, nothing is sent, and the host runs it again
+    in a process of its own.
+    """
     with socket.socket(fileno=descriptor) as channel:
         pipe = Pipe(channel)
         try:
@@ -84,7 +88,7 @@ def _become(job: dict[str, Any], streams: tuple[int, ...]) -> NoReturn:
 
 
 def _limit_resources(allowed: limits.Limits) -> None:
-    """These bind each process, even while the host is suspended and can't watch them all."""
+    """Set per-process limits, which hold even while the host is suspended and can't watch."""
     for name, value in [
         # Not the address space, of which Node, Go and Java reserve far more than they use.
         (resource.RLIMIT_DATA, allowed.memory),
@@ -101,7 +105,7 @@ def _limit_cpu(seconds: float) -> None:
 
 
 def _discard_output() -> None:
-    """Into a file that nobody reads, whose size limit stops a design that prints without end."""
+    """Send output to an unread file, whose size limit stops a design that prints without end."""
     output = os.memfd_create("output") if sys.platform == "linux" else _unnamed_file()
     for stream in (1, 2):
         os.dup2(output, stream)

@@ -99,7 +99,7 @@ def cluster_runner(address: str, sandbox: Sandbox) -> Iterator[Runner]:
                     raise
 
     def run(program: Program) -> Result:
-        if program.lent:  # a helper of our own, which no worker need have
+        if program.lent:  # our own helper, whose modules workers may lack
             return sandbox.run(program)
         program = replace(program, packages=software.pinned(program.packages))
         try:

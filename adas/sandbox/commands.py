@@ -16,7 +16,7 @@ from adas.sandbox.workspaces.folders import copy_folder, lay_changes
 def run_program(process: SandboxProcess, program: Program) -> Result:
     try:
         if program.start:
-            with machine.shortages_stop_the_run():  # a start that can't be read is not its fault
+            with machine.shortages_stop_the_run():  # an unreadable start is not the program's fault
                 copy_folder(program.start, process.folder)
         lay_changes(dict(program.changes), process.folder)
         lay_changes(
@@ -120,7 +120,7 @@ def _temporary_paths(process: SandboxProcess) -> dict[str, str]:
 
 
 def _stable(text: str, names: dict[str, str]) -> str:
-    """Output goes into prompts, which must not vary with a random name or the isolation."""
+    """Replace paths in output, as prompts must not vary with random names or the isolation."""
     for path, name in names.items():
         text = text.replace(path, name)
     return text

@@ -162,14 +162,14 @@ def _found(modules: Iterable[str]) -> Iterator[Path]:
 
 
 def _compile(library: Path) -> None:
-    """uv and Poetry install no byte code, and no sandbox can write it, so we do, once."""
+    """Compile a library once, as uv and Poetry install no byte code and no sandbox can write it."""
     compiled = Path(cache_from_source(library / "__init__.py"))
     if library.is_dir() and os.access(library, os.W_OK) and not compiled.exists():
         compileall.compile_dir(library, rx=re.compile("/tests/"), quiet=2)
 
 
 def _copy_metadata(library: Path, site: Path) -> None:
-    """Programs ask for their versions, as pytest does. A copy saves each sandbox a mount."""
+    """Copy a library's METADATA, where pytest looks up versions. A link would need a mount."""
     for metadata in library.parent.glob(f"{library.stem}-*.dist-info/METADATA"):
         with suppress(FileExistsError):
             (folder := site / metadata.parent.name).mkdir()

@@ -60,7 +60,7 @@ def main() -> None:
 
 
 def _kill_children() -> None:
-    """Those that were stopped, or had left their job's group. Their own children pass to us."""
+    """Kill children that were stopped or left their job's group, and then their orphans."""
     with suppress(ChildProcessError):
         while sys.platform == "linux":
             if os.waitpid(-1, os.WNOHANG)[0]:

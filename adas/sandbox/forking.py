@@ -31,7 +31,7 @@ class ForkServer:
 
     @property
     def complaint(self) -> str:
-        """The last words of a fork server that failed."""
+        """The end of the fork server's error output."""
         with suppress(OSError):
             return (self._root / "fork_server.log").read_text(errors="replace").strip()[-300:]
         return ""

@@ -120,7 +120,7 @@ def _system_paths() -> list[Path]:
 
 
 def _readable(environment: Environment) -> list[Path]:
-    """Outer folders first, and without what one of them already shows."""
+    """The readable paths, outer folders first, without those that an outer one covers."""
     shown: list[Path] = []
     for path in sorted({*_system_paths(), *environment.readable}):
         around = set(path.parents).intersection([*shown, *environment.hidden])
@@ -131,7 +131,7 @@ def _readable(environment: Environment) -> list[Path]:
 
 @cache
 def _open_paths(environment: Environment) -> list[str]:
-    """Landlock can't close a part of a folder, so the parts around a hidden one are listed."""
+    """The paths to allow. Landlock can't deny a subfolder, so its siblings are listed instead."""
 
     def around_hidden(path: Path) -> Iterator[Path]:
         real = path.resolve()

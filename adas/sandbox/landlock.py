@@ -18,7 +18,7 @@ BIND_AND_CONNECT_TCP, SIGNALS_AND_ABSTRACT_SOCKETS = 0b11, 0b11  # from versions
 
 
 def restrict(readable: Iterable[str], writable: Iterable[str]) -> None:
-    """For good, and for all children. Call `linux.drop_capabilities` first."""
+    """Restrict this process and its children for good. Call `linux.drop_capabilities` first."""
     version = _version()
     known = KNOWN_RIGHTS.get(version, EVERYTHING)
     tcp = BIND_AND_CONNECT_TCP if version >= 4 else 0

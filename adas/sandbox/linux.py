@@ -35,7 +35,7 @@ def set_read_only(path: str, read_only: bool) -> None:
 
 
 def drop_capabilities() -> None:
-    """Root has them all, as has whoever enters a user namespace. None may come back at an exec."""
+    """Drop all capabilities for good. Root has them, as does a process in a new user namespace."""
     prctl(PR_SET_NO_NEW_PRIVS, 1)
     for capability in range(int(Path("/proc/sys/kernel/cap_last_cap").read_text()) + 1):
         LIBC.prctl(PR_CAPBSET_DROP, ctypes.c_ulong(capability))  # fails if we have none to drop

@@ -1,4 +1,4 @@
-"""Rules out the machine, so that its shortages stop a run and are never scored."""
+"""Detects a lack of disk, memory or processes, which stops a run and is never scored."""
 
 import errno
 import os
@@ -30,7 +30,7 @@ class Shortage(ServiceError):
 
 
 def cores() -> int:
-    """Those that this process may use, which on a cluster's node are few of the machine's."""
+    """The cores that this process may use, which on a cluster's node may be only a few."""
     return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 

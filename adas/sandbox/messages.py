@@ -32,8 +32,8 @@ class Job:
     checks_answer: bool = False  # whether the domain may find an answer unreadable
     unlisted_tools: list[str] = field(default_factory=list)  # methods that self.tools leaves out
     see_workspace: list[str] = field(default_factory=list)  # tools that wait for its changes
-    run_programs: list[str] = field(default_factory=list)  # tools, too
-    wording: dict[str, str] = field(default_factory=dict)  # set messages to agents, by name
+    run_programs: list[str] = field(default_factory=list)  # the names of tools that run programs
+    wording: dict[str, str] = field(default_factory=dict)  # fixed messages to agents, by name
     # What replaces `system` and `fields` for an agent that has "tools", tools that run
     # "programs", or a "workspace" that it can change.
     for_loops: dict[str, dict[str, Any]] = field(default_factory=dict)

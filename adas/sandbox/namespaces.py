@@ -1,4 +1,4 @@
-"""Gives a process a view of the files of its own: bubblewrap's, or a smaller one for Landlock."""
+"""Gives a process its own view of the file system: bubblewrap's, or a smaller one for Landlock."""
 
 import fcntl
 import json
@@ -18,7 +18,7 @@ NS_GET_USERNS = 0xB701
 def join_bubblewrap(command: list[str]) -> int:
     """Enter bubblewrap's namespaces, as nsenter does: a new Python in each would cost far more.
 
-    The caller goes on as process 1, which jobs can't signal and whose end is theirs too.
+    The caller continues as process 1, which jobs can't signal and whose exit ends them all.
     Gives its id as the host knows it.
     """
     spaces = _open_namespaces(command)
@@ -60,7 +60,7 @@ def _open_namespaces(command: list[str]) -> dict[str, int]:
 
 
 def try_private_root(root: str, mounts: list[list[str]]) -> bool:
-    """Containers often forbid it. There is no way back from a namespace, so a child tries first."""
+    """Enter a private root if that is allowed. It can't be undone, so a child tries first."""
     if not (child := os.fork()):
         try:
             _enter_private_root(root, mounts)

@@ -126,7 +126,7 @@ def _run_installer(requirements: tuple[str, ...], python: Interpreter, target: P
 
 
 def _find_uv() -> str | None:
-    """It is faster, but would ignore an index that the user has named only to pip."""
+    """The path of uv, unless it would ignore an index that the user has named only to pip."""
     named = {name.partition("_")[0] for name in os.environ if INDEX_VARIABLE.fullmatch(name)}
     if named == {"PIP"} and find_spec("pip"):
         return None

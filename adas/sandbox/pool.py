@@ -113,7 +113,7 @@ class Sandbox:
 
 
 def _start_python(process: SandboxProcess) -> None:
-    """A policy under which no program starts would otherwise give every design a zero."""
+    """Check that Python starts, or a too strict sandbox would give every design a zero."""
     result = run_command(process, ["sh", "-c", "python -S -c 'print(6 * 7)'"], "", 30, {})
     if result.stdout.strip() != "42" and not process.disturbed:
         reason = result.stopped or result.stderr.strip()[-300:] or f"status {result.exit_code}"

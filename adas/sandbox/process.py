@@ -60,7 +60,7 @@ class SandboxProcess:
 
     @property
     def is_alive(self) -> bool:
-        """Between jobs the supervisor says nothing, so anything to read is its end."""
+        """Whether the supervisor runs. It is silent between jobs, so input means it exited."""
         return "cpu_seconds" in self._report and not readable([self.control], 0)
 
     @property
@@ -88,7 +88,7 @@ class SandboxProcess:
         self.channel.send(job)
 
     def start_shared(self) -> tuple[socket.socket, Descendants]:
-        """For good. The child runs a design for each channel that is sent through the socket."""
+        """Start a lasting child that runs a design for each channel sent through the socket."""
         assert self._supervisor
         children, (inbox, theirs) = Descendants(self._supervisor, True), socket.socketpair()
         with theirs, suppress(ConnectionError):
@@ -145,11 +145,11 @@ class SandboxProcess:
             self._processes.kill()
 
     def _lost_channel(self) -> None:
-        """A design may have closed it and gone on, and then it is we who end it."""
+        """Finish a job whose channel closed, killing it if it is still running."""
         self.finish(by_itself=bool(readable([self.control], 20 * TICK_SECONDS)))
 
     def _read_report(self) -> dict[str, Any]:
-        """Empty if the supervisor is gone. We count ticks, as clocks run on in a suspension."""
+        """The supervisor's report, or {} if it is gone. Time spent suspended is not counted."""
         for _ in range(int(PATIENCE_SECONDS / TICK_SECONDS)):
             if readable([self.control], TICK_SECONDS):
                 with suppress(ConnectionError):
@@ -158,5 +158,5 @@ class SandboxProcess:
         return {}
 
     def _traces(self) -> list[object]:
-        """The scratch folder is never empty, as it holds the mount points that are under /tmp."""
+        """What a job could leave behind, to compare with a new sandbox's state."""
         return [self.folder.stat().st_mode, self.scratch.stat().st_mode, *os.walk(self.scratch)]

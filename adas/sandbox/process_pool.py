@@ -20,7 +20,7 @@ from adas.sandbox.process import SandboxProcess
 from adas.sandbox.sharing import SharedProcess
 
 T = TypeVar("T")
-ATTEMPTS = 3  # a job that is killed this often on a sound machine is killing itself
+ATTEMPTS = 3  # a job that is killed this often on a healthy machine is the cause itself
 LONGEST_CONTROL_SECONDS = 10
 KEPT_KILLING = (
     "Something on this machine keeps killing the sandbox's processes, so nothing was scored. "
@@ -30,7 +30,7 @@ KEPT_KILLING = (
 
 @dataclass(frozen=True)
 class Purpose:
-    """A sandbox only serves its own purpose. So no design gets one that has held hidden tests."""
+    """What a sandbox is reused for, so that no design gets one that has held hidden tests."""
 
     job: Literal["design", "command"]
     environment: Environment
@@ -59,7 +59,7 @@ class ProcessPool:
         self._lock = threading.Lock()
 
     def use(self, purpose: Purpose, job: Callable[[SandboxProcess], T], kind: str = "") -> T:
-        """The job's result, from an attempt that the machine left alone."""
+        """The job's result, tried again if something outside the job may have disturbed it."""
         kind = kind or self._isolation()
         with self._slots[purpose.job], machine.shortages_stop_the_run():
             started = time.monotonic()

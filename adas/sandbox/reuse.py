@@ -18,7 +18,7 @@ OPEN_ENDED_NAMES = {
     "copy",  # the memo of a deep copy shows an object's private parts
     "LLMAgentBase",  # but for a call with a list of fields: a type given as text would be evaluated
 }
-# Private attributes, ways to a frame or to the object behind an error, and an ABC's registry.
+# Private attributes, attributes that lead to a frame or an error's object, and ABC.register.
 INTERNAL = re.compile(r"_|(gi|cr|ag|tb|f)_|(obj|register)$")
 
 

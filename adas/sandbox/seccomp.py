@@ -21,7 +21,7 @@ ALLOW, REFUSE = (RETURN, 0, 0, 0x7FFF0000), (RETURN, 0, 0, 0x50000 | errno.EPERM
 
 
 def forbid_sockets(but_unix: bool) -> None:
-    """Unix sockets are safe only in a private root: others reach any path, such as Docker's.
+    """Forbid new sockets. `but_unix` is safe only in a private root, which hides Docker's socket.
 
     Connected pairs are always left, as asyncio and multiprocessing need them.
     """

@@ -39,7 +39,7 @@ class SharedProcess:
         self._lock = threading.Lock()
 
     def suits(self, job: dict[str, Any]) -> bool:
-        """A domain's helpers may run code that a model wrote, and a watched run rewrites it."""
+        """Whether the job may share the process. Domain helpers and dry runs need their own."""
         plain = not (job["helpers"] or job["watch"] or job["code"] in self._too_heavy)
         return plain and is_self_contained(job["code"])
 
@@ -65,7 +65,7 @@ class SharedProcess:
                 self._discard(server.process)
 
     def close(self) -> None:
-        """If it still has trials, the last of them does this."""
+        """End the process. If it still has trials, the last of them closes it."""
         with self._lock:
             if not (server := self._current) or server.is_over:
                 return
@@ -141,7 +141,7 @@ class _Trial:
 
 
 def _peak_memory(process: psutil.Process) -> int:
-    """Linux's limit counts memory that was never touched. Elsewhere only today's use is known."""
+    """Peak virtual memory on Linux, whose limit counts untouched pages; elsewhere current use."""
     with suppress(FileNotFoundError):
         if peak := re.search(rb"VmPeak:\s*(\d+)", Path(f"/proc/{process.pid}/status").read_bytes()):
             return int(peak[1]) * 1024

@@ -46,7 +46,7 @@ class Software:
             return self._built[wanted]
 
     def lending(self, modules: tuple[str, ...], root: Path) -> Environment:
-        """Our own Python with these of our modules, whatever the run's Python and packages."""
+        """An environment of our own Python with only these modules, ignoring the run's packages."""
         key = ("", *modules)  # unlike any list of requirements
         with self._lock(key), machine.shortages_stop_the_run():
             if key not in self._built:

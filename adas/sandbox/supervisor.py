@@ -63,7 +63,7 @@ def supervise(control: socket.socket) -> None:
 
 
 def _wait_for(child: int, control: socket.socket, exits: int) -> int:
-    """The child's status, once it has ended by itself or at the host's word."""
+    """The child's status, once it has exited or the host has asked for it to be killed."""
     while exits in select.select([control.fileno(), exits], [], [])[0]:
         os.read(exits, 4096)
         if (status := _reap().get(child)) is not None:

@@ -70,7 +70,7 @@ class Descendants:
         return [*self._known.values()]
 
     def _new_ids(self) -> Iterable[int]:
-        """Each is given twice, since a process gets its id a moment before it can be seen."""
+        """Recent process ids. Each comes twice, as a process has its id before it is visible."""
         first, self._since, self._newest = self._since + 1, self._newest, _newest_pid()
         if first <= self._newest + 1:
             return range(first, self._newest + 1)
@@ -90,7 +90,7 @@ class Descendants:
 
 
 class Meter:
-    """Holds a job to its limits. Time that it spends queued for a core, or stopped, is free."""
+    """Enforces a job's limits. Time spent queued for a core, or stopped, is not counted."""
 
     def __init__(
         self,

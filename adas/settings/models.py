@@ -63,7 +63,7 @@ class ModelSpec(BaseModel):
 
     @field_serializer("headers")
     def _without_secrets(self, headers: dict[str, str]) -> dict[str, str]:
-        """Each secret gives way to a variable that belongs to this server and header."""
+        """Replace each secret with a variable that is named after this server and header."""
         host = urlsplit(self.base_url).hostname
         return headers | {
             name: "${" + re.sub(r"\W", "_", f"ADAS_{host}_{name}").upper() + "}"

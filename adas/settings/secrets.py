@@ -1,4 +1,4 @@
-"""Tells the secrets in a server's address or headers, so that they are never stored."""
+"""Finds the secrets in a server's address or headers, so that they are never stored."""
 
 import re
 

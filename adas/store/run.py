@@ -149,12 +149,12 @@ class Run:
 
 
 def _beside(archive: Path, ending: str) -> Path:
-    """Only `.json` is dropped from the name, so that gpt-4.1 and gpt-4.5 are two runs."""
+    """A path beside the archive. Only `.json` is dropped, so gpt-4.1 and gpt-4.5 stay apart."""
     return archive.with_name(re.sub(r"(?i)\.json$", "", archive.name) + ending)
 
 
 def _journal_path(archive: Path) -> Path:
-    """Format 1 dropped any suffix, so an archive of that time may have its journal there."""
+    """The journal's path. Format 1 dropped any suffix, so an older journal may be named so."""
     usual, earlier = _beside(archive, JOURNAL), archive.with_suffix(JOURNAL)
     if usual.exists() or not (archive.exists() and earlier.exists()):
         return usual

@@ -1,4 +1,4 @@
-"""A journal that counts what is spent and writes nothing, for a process that runs for long."""
+"""A journal that counts what is spent and writes nothing, for a long-running process."""
 
 import os
 from collections.abc import Iterator
@@ -17,7 +17,7 @@ class UnsavedJournal(Journal):
 
     @contextmanager
     def keeping(self, scope: str) -> Iterator[None]:
-        """Hold a trial's lines while it runs, so that it pays nothing twice if it starts again."""
+        """Hold a trial's lines while it runs, so that a restart of it pays for nothing twice."""
         self._kept[scope] = {}
         try:
             yield

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from adas.views.report import Report
 
 log = logging.getLogger("adas")
-SHARE = 0.015  # of the search's time
+SHARE = 0.015  # the share of the search's time that rewriting may take
 GROWTH = 2  # the next write is taken to cost this many times the last
 LEAST_REST = 1
 LONGEST_SILENCE = 20  # seconds; a page that stops changing tells its reader that the search is gone
@@ -52,7 +52,7 @@ class LivePage:
         return Report(self.run, self.harness, self.run.report_path)
 
     def _keep_writing(self) -> None:
-        paid_until = time.monotonic()  # when the writes so far come within the share
+        paid_until = time.monotonic()  # when the writes so far will be within SHARE
         if self.run.designs:  # not counted, as the last write would otherwise draw these designs
             self._rewrite()
         rest: float = LEAST_REST
@@ -65,11 +65,11 @@ class LivePage:
                 rest = max(paid_until + GROWTH * to_pay_for_it - time.monotonic(), LEAST_REST)
 
     def _rewrite(self) -> float:
-        """Gives its CPU time, which is all that it takes from the search."""
+        """Rewrite the report, and return the CPU time that it took."""
         report = self._report  # the last write needs it too, so its making is not counted
         started = time.thread_time()
         try:
             report.write(dry_runs=False)
-        except Exception:  # never worth a paid search; the last write says what is wrong
+        except Exception:  # must not stop a paid search; the last write reports the error
             log.debug("The report was not rewritten.", exc_info=True)
         return time.thread_time() - started

@@ -1,4 +1,4 @@
-"""A design's figures, named so that only like is set beside like."""
+"""A design's figures, each with a basis, so that only comparable ones are subtracted."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass

@@ -24,7 +24,7 @@ def tidy(text: str) -> str:
 
 
 def tool_name(name: str) -> str:
-    """As an agent knows it."""
+    """The tool's name as an agent sees it."""
     return tidy(name.removeprefix("workspace."))
 
 

@@ -69,7 +69,7 @@ def _row(design: Design, marks: str) -> dict[str, str]:
 
 
 def _score(ours: Evaluation | None) -> str:
-    """A few chosen tasks are no sample, so their score gets no interval."""
+    """The score as text. A partial one is on chosen tasks, so it gets no interval."""
     if not ours or ours.score is None:
         return ""
     return f"{ours.score:.0%} of {phrases.sample(ours)}" if ours.partial else phrases.share(ours)

@@ -58,6 +58,6 @@ class TrialFinder:
 
 
 def builds_projects(run: Run) -> bool:
-    """Told from the record, as a view must not import a domain that a stranger's archive names."""
+    """Read from the record, as a view must not import a domain that a stranger's archive names."""
     is_judged = any(design.evaluation and design.evaluation.rubric for design in run.designs)
     return is_judged or run.domain == "coding"

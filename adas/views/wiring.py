@@ -107,7 +107,7 @@ def fullest(trials: Sequence[Trial]) -> Trial | None:
 
 
 def design_changes(old: Design, new: Design, before: Wiring, after: Wiring) -> list[str]:
-    """As `wiring_changes`, but true of the designs, where a wiring is of one run alone."""
+    """Like `wiring_changes`, but without differences that are only the chance of two runs."""
     changes = _structure_changes(before, after)
     if changes and (bare := without_wording(old.code)) and bare == without_wording(new.code):
         changes = []  # only reworded, so the two runs differ by chance

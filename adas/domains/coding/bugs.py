@@ -1,4 +1,4 @@
-"""A task's `bug`: an edit to its repository that keeps a task file smaller than `start` would."""
+"""A task's `bug`: an edit to its repository, stored in place of the whole changed file."""
 
 from pathlib import Path
 

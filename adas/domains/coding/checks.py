@@ -38,7 +38,7 @@ def score_change(
     to_fix: Collection[str] = (),
     ignored: Collection[str] = (),
 ) -> Score:
-    """fixed / (to fix + broken). Without `to_fix`, that is all that fails at the start."""
+    """The score fixed / (to fix + broken). `to_fix` defaults to all that fails at the start."""
     passed = dict.fromkeys(check.name for check in before if check.passed)
     wanted = [name for name in to_fix or _unsolved(before, after) if name not in passed]
     if not wanted:
@@ -55,7 +55,7 @@ def score_change(
 
 
 def _unsolved(before: Sequence[Check], after: Sequence[Check]) -> list[str]:
-    """A test can't be dodged by losing it. One that is skipped both times doesn't count."""
+    """Every test seen before or after the change, except those skipped both times."""
     skipped = [{c.name for c in checks if c.problem == SKIPPED} for checks in (before, after)]
     names = dict.fromkeys(check.name for check in [*after, *before] if not check.is_file)
     lost = [check.name for check in after if check.is_file and check.name]

@@ -106,7 +106,7 @@ class Coding(Domain):
         )
 
     def starting_designs(self, tasks: Tasks) -> list[str]:
-        """On tasks with a start, designs that can't look or run have little chance: keep few."""
+        """The starting designs. Tasks with starting files get mostly those that use a workspace."""
         usual = super().starting_designs(tasks)
         if self.small_model or self.first_release or self.seeds != Coding.seeds:
             return usual

@@ -75,9 +75,10 @@ class Grader:
         return cases + self._run_tests(task, changes, self._hidden(task), details)
 
     def check_start(self, task: Task, details: bool = False) -> list[Check]:
-        """A hidden test file may fail to load only because it imports a name that is new.
+        """The checks before any change.
 
-        The older tests in it are then no work to be done, so the start's own copy speaks for them.
+        A hidden test file may fail to load only because it imports a name that is new. Its older
+        tests are then no work to be done, so their results come from the start's own copy.
         """
         checks = self.check(task, {}, details)
         unloaded = {check.name for check in checks if check.is_file}
@@ -158,7 +159,7 @@ def _without_edited(checks: list[Check], changes: Changes, start: Path) -> list[
 
 
 def _with_unloaded_tests(task: Task, checks: list[Check]) -> list[Check]:
-    """A file that can't be imported, or an exit during collection, must not shrink the total."""
+    """Count the tests of a file that didn't load as failed, so that the total can't shrink."""
     ran = [check for check in checks if not check.is_file]
     loaded = {check.name.partition("::")[0] for check in ran}
     unloaded = [f"{path}::{name}" for path, name in _test_functions(task) if path not in loaded]

@@ -100,7 +100,7 @@ class ScBench(Coding):
         return [[task for turn in third for task in turn if task] for third in turns]
 
     def hidden_files(self, task: Task) -> Changes:
-        """They are read when needed: they are many, and some are not text."""
+        """The problem's test files, read only when needed, as they are many and some are binary."""
         if not (root := Path(self.settings.data_filename)).is_dir():
             raise InputError(f"{root} is not a folder. {HINT}")
         folder = root if (root / "config.yaml").is_file() else root / self.split_group(task)

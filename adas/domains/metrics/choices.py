@@ -68,7 +68,7 @@ def read_choice(answer: Any, options: Mapping[str, str]) -> str | None:
 
 
 def _whole_option(text: str, options: Mapping[str, str]) -> str | None:
-    """These come before labels, as they may look like one: "C. elegans", "A and B"."""
+    """The option whose text this is. Tried before labels, as "C. elegans" looks like one."""
     if (letter := text.strip("(). ").upper()) in options:
         return letter
     said = normal(text)

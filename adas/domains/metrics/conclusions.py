@@ -1,4 +1,4 @@
-"""Finds what a text concludes. The last conclusion counts, and one left in doubt is none."""
+"""Finds the conclusion of a text. The last one counts, unless the text casts doubt on it."""
 
 import re
 from collections.abc import Callable, Iterator, Set

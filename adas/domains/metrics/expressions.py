@@ -82,7 +82,7 @@ def _bare(text: str) -> str:
 
 
 def _as_typed(text: str) -> str:
-    """Without the differences of layout, which match most right answers without starting SymPy."""
+    """The expression without layout, so that most right answers match without starting SymPy."""
     for pattern, replacement in LAYOUT:
         text = re.sub(pattern, replacement, text)
     return text

@@ -23,7 +23,7 @@ NOT_ONE_NUMBER = "The answer must give exactly one number."
 
 
 class Numeric(Metric):
-    """A target that is a plain number is scored without math-verify, alike on every install."""
+    """Plain numbers are compared without math-verify, so they score alike on every install."""
 
     def __init__(self, run: Runner):
         super().__init__()

@@ -34,7 +34,7 @@ def _shape(kind: str, values: list[Any]) -> Schema:
 
 
 def without_references(schema: Any, definitions: Schema | None = None) -> Any:
-    """The schema goes inside a reply's, where its own `$defs` would not be found."""
+    """The schema with each `$ref` inlined, as its `$defs` would not be found inside a reply's."""
     if isinstance(schema, list):
         return [without_references(item, definitions) for item in schema]
     if not isinstance(schema, dict):

@@ -38,7 +38,7 @@ def read_rows(path: Path, wanted: Wanted, encoding: str = "") -> list[Row | BadR
 
 
 def _files(path: Path) -> list[Path]:
-    """Beside other task files, a .txt file is more likely a note or a licence."""
+    """A folder's task files. A .txt file may be a note, so counts only if there are no others."""
     if not path.is_dir():
         return [path]
     files = [file for file in sorted(path.glob("[!.~]*")) if _suffix(file) in SUFFIXES]

@@ -31,7 +31,7 @@ def replace_once(text: str, old: str, new: str) -> tuple[str, int]:
 
 
 def in_form_of(old: str, new: str) -> str:
-    """Models write plain newlines and no byte order mark, whatever the file has."""
+    """`new` with the line ends and byte order mark of `old`, which models don't reproduce."""
     new = _with_crlf(new) if _is_crlf(old) else new
     return BOM + new.removeprefix(BOM) if old.startswith(BOM) else new
 

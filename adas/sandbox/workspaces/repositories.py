@@ -57,7 +57,7 @@ def read_commit(repo: Path, commit: str) -> dict[str, File]:
 
 
 def ignored_from_outside(repo: Path, paths: Iterable[str]) -> set[str]:
-    """By rules that a copy lacks: those of the folders above it, and the user's own lists."""
+    """The paths ignored by rules outside the copy: parent folders' and the user's own lists."""
     asked = "".join(f"./{path}\0" for path in paths if not is_behind_link(repo, path))
     if not (asked and checkout_of(repo) and _known_to_git(repo)):
         return set()
@@ -103,7 +103,7 @@ def _statuses(repo: Path) -> Iterator[tuple[str, int, int]]:
 
 
 def _our_output() -> Iterator[tuple[int, int]]:
-    """Under `adas run > change.patch 2> log`, those files are no part of the project."""
+    """The files behind stdout and stderr, which are left out under `adas run > change.patch`."""
     for descriptor in (1, 2):
         with suppress(OSError):
             status = os.fstat(descriptor)

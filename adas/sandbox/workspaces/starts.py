@@ -24,7 +24,7 @@ _lock = threading.Lock()
 
 
 def start_folder(task: Task) -> Path:
-    """Only ever read it. A task keeps its first start, even if its repository changes later."""
+    """The task's starting files, for reading only. Later changes to its repository don't show."""
     with _lock:
         if id(task) not in _folders or not _folders[id(task)].exists():
             _folders[id(task)] = _keep(_starting_files(task))

@@ -73,7 +73,7 @@ class Tree:
         return changes
 
     def ignoring(self) -> Callable[[str], bool]:
-        """A test of paths, by today's rules. As with git, a starting file is never ignored."""
+        """A test of whether a path is ignored now. As with git, a starting file never is."""
         is_ignored = ignored_by(self.get)
         return lambda path: path not in self.starting_paths and is_ignored(path)
 

@@ -35,7 +35,7 @@ ADDRESS_SECRET = "ADAS_{}_SECRET"
 
 
 class Parts:
-    """`arguments` build them, and need the `definitions` and the `constants`."""
+    """What an export is assembled from. `arguments` is code that uses the other two lists."""
 
     def __init__(self, code: str, harness: Harness, folder: Path, has_data: bool):
         self._folder, self._settings = folder, harness.domain.settings

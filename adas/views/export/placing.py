@@ -78,7 +78,7 @@ def _defines(node: ast.stmt) -> list[str]:
 
 
 def _is_inert(node: ast.stmt) -> bool:
-    """Whether it can run once, on import: it does nothing, and needs nothing of the runtime."""
+    """Whether a statement can run once at import: it has no side effect and needs no runtime."""
     if isinstance(node, ast.FunctionDef):
         heading = identifiers(node.args) | identifiers(node.returns or ast.Pass())
         is_plain = all(isinstance(each, ast.Constant) for each in node.args.defaults)

@@ -27,7 +27,7 @@ MOST_TRIALS = 20_000  # read from the journal, for all designs together
 MOST_DRY_RUNS = 64
 PAGE_BYTES, TRACE_BYTES = 12_000_000, 100_000_000  # without traces, and with them
 TRIALS_SHARE = 0.6  # of those bytes
-WINNER_SHARES, RANKED_SHARES = 16, 4  # of the space for trials; any other design has one
+WINNER_SHARES, RANKED_SHARES = 16, 4  # parts of the trials' space; other designs get 1
 
 
 @dataclass(frozen=True)
@@ -121,7 +121,7 @@ def _trial_counts(run: Run, wanted: Sequence[Design]) -> dict[str, int]:
 
 
 def _spaces(designs: Sequence[Design], total: float) -> dict[str, int]:
-    """A share is a power of two, so that it seldom changes as a run grows."""
+    """Each design's bytes for trials, rounded to a power of two so that they seldom change."""
     shares = {design.label: RANKED_SHARES if wording.is_ranked(design) else 1 for design in designs}
     shares |= {design.label: WINNER_SHARES for design in designs[:1]}
     share = 1 << int(total / max(sum(shares.values()), 1)).bit_length() >> 1

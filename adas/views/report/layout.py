@@ -106,7 +106,7 @@ def _route(arrow: Arrow, points: list[Point]) -> None:
 
 
 def _towards(start: Point, goal: Point, distance: float, share: float) -> Point:
-    """So far along the way, but no more than that share of it."""
+    """The point `distance` from `start` towards `goal`, but at most `share` of the way."""
     return start + (goal - start) * min(distance / (abs(goal - start) or 1), share)
 
 

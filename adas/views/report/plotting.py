@@ -89,7 +89,7 @@ def _domain(values: Sequence[float], axis: Axis) -> tuple[float, float]:
 
 
 class _Scale(leather.Scale):  # type: ignore[misc]
-    """It ends where the values do. leather's own would show 22 generations on an axis of 30."""
+    """A scale that ends at the last value. leather's would show 22 generations on an axis of 30."""
 
     def __init__(self, left: float, right: float):
         self.left, self.right = left, right
@@ -115,7 +115,7 @@ class _Dots(leather.Shape):  # type: ignore[misc]
         self.chart = chart
 
     def validate_series(self, series: object) -> None:
-        """Any will do."""
+        """Accept any series."""
 
     def to_svg(self, width: float, height: float, xs: Any, ys: Any, *_: object) -> ET.Element:
         def x(value: float) -> str:

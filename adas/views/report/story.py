@@ -21,7 +21,7 @@ class Flips:
 
     @staticmethod
     def tally(names: list[str]) -> str:
-        """The search records only so many."""
+        """The count, marked "or more" if it reached the most that the search records."""
         return f"{len(names)}{' or more' * (len(names) == MOST_NAMED)}"
 
 

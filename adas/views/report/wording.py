@@ -74,7 +74,7 @@ def is_trusted(design: Design) -> bool:
 
 
 def fate(design: Design) -> str:
-    """Of a design that has no full validation score."""
+    """What became of a design that has no full validation score."""
     if not design.effect:
         return "partial"
     return {"kept": "kept, not validated", "dropped": "dropped early"}.get(
@@ -101,7 +101,7 @@ def domain_figures(evaluation: Evaluation | None, traces: bool) -> list[str]:
 
 
 def run_on(idea: str) -> str:
-    """For a place that shows no line breaks, where a list's dashes would read as part of it."""
+    """The idea with its list items joined into one line, for places that show no line breaks."""
     return re.sub(r"([.:]?)\s*\n *- ", lambda item: f"{item[1] or ';'} ", idea)
 
 

@@ -116,7 +116,7 @@ def own_client(spec: dict[str, Any]) -> Any:
 
 @cache
 def connect(url: str, key: str, headers: Any, timeout: float, is_usual: bool, process: int) -> Any:
-    """One for each process, or a forked one would read replies from its parent's connections."""
+    """A client for each process, as a forked one would otherwise share its parent's connections."""
     import openai
 
     address, _, query = url.partition("?")

@@ -27,7 +27,7 @@ class Tools:
 
 @cache
 def users_module(source: str, place: str, imports_beside: bool = False) -> types.ModuleType:
-    """Its `__file__` is where it stood, seen from here, or else beside this file."""
+    """Run the user's tools file. `__file__` is its old path if that exists, or else beside this."""
     here = Path(__file__).resolve().parent
     module = types.ModuleType(f"{__name__}_tools_{abs(hash(source))}")
     stood = (here / place).resolve()
