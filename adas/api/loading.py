@@ -56,7 +56,7 @@ class Loaded:
             raise AdasError("This function was loaded before a fork. Load it in each worker.")
         if not self._close.alive:
             raise AdasError("This function was closed. Load the design again.")
-        job = Task(id=SINGLE_TASK, inputs=record_text(settings.input_column, task))
+        job = Task(id=SINGLE_TASK, inputs=record_text(settings.input_columns, task))
         scope, seed = str(next(self._numbers)), seed_for(settings.shuffle_seed, job.id, 0)
         runner = DesignRunner(self._harness, client)
         try:

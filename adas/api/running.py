@@ -69,7 +69,7 @@ def run_design(
     destination = Destination.checked(repo, apply, out, force)
     (found,), run = find_designs([design], archive)
     chosen = settings_for(run, settings)
-    text = record_text(chosen.input_column, task)
+    text = record_text(chosen.input_columns, task)
     text = render("test_command", task=text, command=test_command) if test_command else text
     job = Task(id=SINGLE_TASK, inputs=text, repo=str(destination.repo or ""))
     start = start_folder(job)

@@ -60,7 +60,9 @@ def add_settings(parser: argparse.ArgumentParser, names: Iterable[str]) -> None:
             options = {"action": _Prices, "metavar": "MODEL=IN,OUT"}
         elif name == "seeds":
             options["type"] = lambda names: [n.strip() for n in names.split(",") if n.strip()]
-        elif get_origin(field.annotation) is list:
+        elif name == "strategy":
+            options["type"] = str.lower
+        elif name == "input_column" or get_origin(field.annotation) is list:
             options["action"] = "append"
             default = "; repeatable"
         elif field.annotation is bool:

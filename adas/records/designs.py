@@ -75,6 +75,11 @@ class Design(Record):
         return self.generation if isinstance(self.generation, int) else 0
 
     @property
+    def imported_score(self) -> float | None:
+        """What another tool's `fitness` says, from 0 to 1."""
+        return self.imported.score if self.imported else None
+
+    @property
     def idea(self) -> str:
         """The thought, for people to read."""
         return self.plain_thought or self.thought

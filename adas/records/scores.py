@@ -77,6 +77,11 @@ class Evaluation(Record):
     latency_s: float | None = Field(None, exclude=True)
 
     @property
+    def expense(self) -> float:
+        """Dollars, or tokens where the model is free or has no known price."""
+        return self.cost_usd or self.tokens
+
+    @property
     def rank(self) -> tuple[float, ...]:
         """Sorts better designs last: by tests, and then by the rubric."""
         trusted = not (self.partial or self.leaks_answers)

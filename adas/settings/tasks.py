@@ -33,8 +33,8 @@ class TaskSettings(BaseModel):
     on_scorer_error: Literal["stop", "zero"] = Field(
         "stop", description="when your scorer raises, stop the run or score that answer 0"
     )
-    input_column: list[str] = Field(
-        [], description="the columns with each task, comma-separated, if not inputs"
+    input_column: str | list[str] = Field(
+        "", description="the columns with each task, comma-separated, if not inputs"
     )
     target_column: str = Field("", description="the column with each answer, if not targets")
     encoding: str = Field("", description="of task files that are not UTF-8, such as cp1252")
@@ -47,14 +47,20 @@ class TaskSettings(BaseModel):
     def _path_as_text(cls, value: Any) -> Any:
         return fspath(value) if isinstance(value, PathLike) else value
 
-    @field_validator("input_column", mode="before")
+    @field_validator("input_column")
     @classmethod
-    def _one_or_several(cls, value: Any) -> Any:
-        """Commas are split when the file is read, since a column's own name may hold one."""
-        return [value] * bool(value) if isinstance(value, str) else value
+    def _one_as_text(cls, value: str | list[str]) -> str | list[str]:
+        """The user's own domain reads it as text."""
+        return value if len(value) > 1 else "".join(value)
 
     @field_validator("answer_schema", mode="before")
     @classmethod
     def _model_as_schema(cls, value: Any) -> Any:
         is_model = isinstance(value, type) and issubclass(value, BaseModel)
         return value.model_json_schema() if is_model else value
+
+    @property
+    def input_columns(self) -> list[str]:
+        """Commas are split when the file is read, since a column's own name may hold one."""
+        given = self.input_column
+        return [given] * bool(given) if isinstance(given, str) else given

@@ -32,7 +32,7 @@ def as_record(run: Run, design: Design) -> dict[str, Any]:
         "judge": ours.rubric.total if ours and ours.rubric else None,
         "latency_s": run.latency(design),
         "test_score": held_out and held_out.score,
-        "imported_score": design.imported and design.imported.score,
+        "imported_score": design.imported_score,
         "thought": design.thought,
         "code": design.code,
     }

@@ -146,6 +146,24 @@ def test_a_dataframes_own_types_become_json():
     assert domain.fields["answer"]["enum"] == ["1"]
 
 
+def test_records_that_only_have_a_role_are_not_a_chat():
+    staff = [{"role": "admin", "name": "Bo"}, {"role": "guest", "name": "Al"}]
+    assert pairs(opened("qa"), [{"inputs": staff, "targets": "Bo"}]) == [(json.dumps(staff), "Bo")]
+
+
+def test_the_input_column_may_have_the_name_of_a_coding_tasks_field(tmp_path):
+    text = "requirements\nBe fast.\n"
+    (task,) = opened("coding", tmp_path / "t.csv", text, input_column="requirements").load()
+    assert (task.inputs, task.requirements) == ("Be fast.", [])
+
+
+def test_a_run_of_the_first_release_reads_its_file_as_it_did(tmp_path):
+    notes = {"start": "May", "repo": "me/app", "commit": "yes", "requirements": "Be fast."}
+    text = json.dumps({"inputs": PICTURE} | notes)
+    (task,) = opened("coding", tmp_path / "t.jsonl", text, conditions=1).load()
+    assert task == Task(inputs=PICTURE, meta=notes)
+
+
 def test_a_chats_last_reply_is_its_target(tmp_path):
     turns = {"system": "Be brief.", "user": [{"type": "text", "text": "Hi"}], "assistant": "Hello"}
     record = {"messages": [{"role": role, "content": text} for role, text in turns.items()]}

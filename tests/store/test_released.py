@@ -7,7 +7,9 @@ import shutil
 import pytest
 
 import adas as api
+from adas.cli import parser_for
 from adas.records import base, calls, designs, outcomes, scores, tasks
+from adas.settings import Settings
 from tests.conftest import ROOT
 from tests.designs import DOUBLER
 
@@ -57,11 +59,6 @@ def test_every_value_is_read_back(name):
         del line["format"]
         if "fault" in line:
             read["fault"] = read["fault"]["message"] if read["fault"] else ""
-        if "settings" in line:
-            assert (read["settings"]["input_column"], line["settings"].pop("input_column")) == (
-                [],
-                "",
-            )
         assert holds(read, line)
     assert run.state == name.partition("_")[2]
     assert bool(run.verdict) == name.endswith("finished")
@@ -127,3 +124,19 @@ def test_a_journal_is_still_found_beside_an_archive_with_a_dot_in_its_name(tmp_p
         FIXTURES / "qa_finished_run_archive.journal.jsonl", tmp_path / "gpt-4.journal.jsonl"
     )
     assert api.open_archive(tmp_path / "gpt-4.1").verdict
+
+
+def test_a_command_line_gives_a_domain_the_settings_that_it_gave_then():
+    words = ["search", "--input_column", "ticket", "--strategy", "Classic"]
+    given = parser_for("search").parse_args(words)
+    settings = Settings(input_column=given.input_column, strategy=given.strategy)
+    assert (settings.input_column, settings.strategy) == ("ticket", "classic")
+
+
+def test_entries_keep_their_documented_properties(tmp_path):
+    path = tmp_path / "old.json"
+    path.write_text(json.dumps([{"code": "", "generation": 1, "fitness": "score: 60 / 80"}]))
+    assert api.open_archive(path).best.imported_score == 0.75
+    result = api.open_archive(FIXTURES / "qa_finished_run_archive.json").best.evaluation
+    assert result.model_copy(update={"cost_usd": 0.5}).expense == 0.5
+    assert result.model_copy(update={"cost_usd": None}).expense == result.tokens > 0

@@ -36,9 +36,11 @@ def read_inputs(row: Row, columns: Sequence[str], as_json: bool = False) -> str:
 
 
 def shown(row: Row, value: Any, as_json: bool = False) -> str:
+    if as_json:
+        return as_text(value)
     if _has_media(value):
         raise row.error("this task holds an image or other media. Images aren't supported.")
-    return as_text(value) if as_json else input_text(value)
+    return input_text(value)
 
 
 def input_text(value: Any) -> str:
@@ -50,7 +52,7 @@ def input_text(value: Any) -> str:
 
 
 def is_chat(value: Any) -> bool:
-    return _all_have(value, "role")
+    return _all_have(value, "role") and any(map(content, value))
 
 
 def content(message: dict[str, Any]) -> str:

@@ -11,7 +11,7 @@ from pydantic import ValidationError
 
 from adas.domains.task_files.files import read_rows
 from adas.domains.task_files.inputs import column_names, content, is_chat, read_inputs, shown
-from adas.domains.task_files.rows import BadRow, Row, as_json
+from adas.domains.task_files.rows import BadRow, Row, as_json, column_key
 from adas.domains.task_files.tables import Wanted
 from adas.errors import InputError
 from adas.records.tasks import Task, as_text
@@ -20,6 +20,7 @@ from adas.settings import Settings
 
 log = logging.getLogger("adas")
 PROGRAM_FIELDS = ("command", "files", "cases", "tests", "start")
+TEXT_FIELDS = {"size", "repo", "commit"}
 Maker = Callable[[Row], Task]
 
 
@@ -37,7 +38,7 @@ class TaskReader:
         headless: Sequence[Sequence[str]] = (),
     ) -> list[Task]:
         """`columns` are the usual names of the input. `headless` is for tables with no header."""
-        given = self.settings.input_column
+        given = self.settings.input_columns
         wanted = Wanted(list(dict.fromkeys([*column_names(given), *given])) or columns, headless)
         return self._made(read_rows(path.expanduser(), wanted, self.settings.encoding), make)
 
@@ -69,7 +70,7 @@ class TaskReader:
 
     def inputs(self, row: Row, *usual: str) -> str:
         """What a design sees: the user's columns, or else the first of the `usual` ones."""
-        columns = column_names(self.settings.input_column, row)
+        columns = column_names(self.settings.input_columns, row)
         if not columns or self._is_in_our_form(row):
             columns = [next((column for column in usual if row.has(column)), usual[0])]
         return read_inputs(row, columns, as_json=self.settings.conditions < 2)
@@ -106,11 +107,14 @@ class TaskReader:
         return self.task(row, **fields)
 
     def coding_task(self, row: Row) -> Task:
-        fields = {name: as_text(row.get(name) or "") for name in ("size", "repo", "commit")}
-        if fields["repo"]:
+        ignored = set(map(column_key, column_names(self.settings.input_columns, row)))
+        if self.settings.conditions < 2:  # the first release gave these no meaning
+            ignored |= {"start", "repo", "commit", "requirements"}
+        fields = {name: as_text(row.get(name) or "") for name in TEXT_FIELDS - ignored}
+        if fields.get("repo"):
             fields["repo"] = str((row.path.parent / Path(fields["repo"]).expanduser()).resolve())
         for name in (*PROGRAM_FIELDS, "requirements"):
-            if (value := row.get(name)) is not None:
+            if name not in ignored and (value := row.get(name)) is not None:
                 fields[name] = value
                 with suppress(TypeError, ValueError, RecursionError):  # a table holds these as JSON
                     fields[name] = storable(json.loads(value))
@@ -123,7 +127,7 @@ class TaskReader:
 
     def _is_in_our_form(self, row: Row) -> bool:
         """Tasks from Python may have `inputs`, though the run's own file had other columns."""
-        columns = column_names(self.settings.input_column, row)
+        columns = column_names(self.settings.input_columns, row)
         return not row.path.name and row.has("inputs") and not any(map(row.has, columns))
 
     def _made(self, rows: Iterable[Row | BadRow], make: Maker) -> list[Task]:

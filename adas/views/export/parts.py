@@ -61,9 +61,7 @@ class Parts:
             self.arguments.append(self.need("adas.models.schemas", "strict_schema"))
         if has_data or self._settings.input_column:
             reader = self.need(f"{CARRIED}.records", "record_text")
-            self.arguments.append(
-                f"as_task=partial({reader}, {list(self._settings.input_column)!r})"
-            )
+            self.arguments.append(f"as_task=partial({reader}, {self._settings.input_columns!r})")
 
     def _session(self, runs_programs: bool, has_workspace: bool) -> str:
         basic = "CheckingSession" if self.checks_answer else "BasicSession"
