@@ -44,8 +44,8 @@ class LLMAgentBase:
         if not isinstance(max_steps, int) or max_steps < 1:
             raise ValueError("max_steps must be a whole number, at least 1")
         self.output_fields, self.agent_name, self.role = output_fields, agent_name, role
-        self.model, self.temperature, self.system = model, temperature, system
-        self.tools, self.max_steps = tools, max_steps
+        self.model, self.temperature, self._system = model, temperature, system
+        self._tools, self._max_steps = tools, max_steps
         self.id = self._session.next_agent_id()
 
     def __repr__(self) -> str:
@@ -59,16 +59,16 @@ class LLMAgentBase:
         The agent sees the inputs and the instruction, and nothing of its earlier calls. Inputs may
         be Infos, strings, numbers or nested lists. Calls that don't depend on each other overlap.
         """
-        if not self.output_fields and not self.tools:
+        if not self.output_fields and not self._tools:
             return []
         session, inputs = self._session, Inputs(self._session.flow)
-        loop = session.loop(session, self.tools) if self.tools else None
+        loop = session.loop(session, self._tools) if self._tools else None
         infos = list(as_infos(input_infos))
         sections = [(heading(info, repr(self)), inputs.take(info)) for info in infos]
-        if instruction != "" or not self.system:
+        if instruction != "" or not self._system:
             sections.append(("Instruction", inputs.take(instruction)))
             infos.append(Info("instruction", "", instruction))
-        role, system = str(self.role), inputs.take(self.system) if self.system else lambda: ""
+        role, system = str(self.role), inputs.take(self._system) if self._system else lambda: ""
         schema, accept = reply_format(self.output_fields, (loop or session).job)
         typed = isinstance(self.output_fields, dict)
         model = self.model if isinstance(self.model, str) else ""
@@ -82,7 +82,7 @@ class LLMAgentBase:
             fields=list(self.output_fields),
             instruction=instruction[:1000] if isinstance(instruction, str) else "",
             empty=_blanks(infos),
-            **(loop.step_details(self.max_steps) if loop else {}),
+            **(loop.step_details(self._max_steps) if loop else {}),
         )
         request = {"step": step.number, "place": step.place, "agent": repr(self), "model": model}
         request |= {"shape": schema, "temperature": self.temperature}

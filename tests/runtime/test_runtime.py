@@ -117,6 +117,19 @@ def test_chance_is_seeded(harness):
     assert first[1] != other[1]
 
 
+def test_a_subclass_may_keep_attributes_named_like_the_newer_options(harness):
+    subclass = """
+class Mine(LLMAgentBase):
+    def __init__(self):
+        super().__init__(["answer"], "Mine")
+        self.tools, self.system = ["a saw"], "metric"
+"""
+    asked = []
+    code = subclass + forward("return Mine()([taskInfo], 'Go.')[0]")
+    assert not outcome_of(harness, code, "t", lambda r: asked.append(r) or echo(r)).fault
+    assert (asked[0].tools, "metric" in asked[0].system) == ([], False)
+
+
 def test_helpers_and_imports_run(harness):
     code = "import re\n\ndef shout(text):\n    return re.sub('a', 'A', text)\n\n"
     assert (

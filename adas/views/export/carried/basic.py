@@ -34,7 +34,7 @@ class LLMAgentBase:
         system: str = "",
     ):
         self.output_fields, self.agent_name, self.role = output_fields, agent_name, role
-        self.model, self.temperature, self.system = model, temperature, system
+        self.model, self.temperature, self._system = model, temperature, system
         self.id = self._session.next_agent_id()
 
     def __repr__(self) -> str:
@@ -46,9 +46,9 @@ class LLMAgentBase:
         if not fields:
             return []
         sections = [(heading(i, repr(self)), session.take(i)) for i in as_infos(input_infos)]
-        if instruction != "" or not self.system:
+        if instruction != "" or not self._system:
             sections.append(("Instruction", session.take(instruction)))
-        system, typed = session.take(self.system or ""), isinstance(fields, dict)
+        system, typed = session.take(self._system or ""), isinstance(fields, dict)
         shape, accept = reply_format(fields, session.job)
         request = {"model": self.model, "shape": shape, "temperature": self.temperature}
 
