@@ -16,8 +16,9 @@ PATIENCE_MS = 120_000  # a page that is right is never waited for so long, howev
 expect.set_options(timeout=PATIENCE_MS)
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="module")
 def browser():
+    """Closed with each module: while Playwright is open, `asyncio.run` fails in its thread."""
     if not (path := shutil.which("chromium")):
         pytest.skip("there is no chromium on PATH")
     flags = ["--disable-background-networking", *(["--no-sandbox"] if os.geteuid() == 0 else [])]
